@@ -1,0 +1,54 @@
+"""Offers the libraries and tools of the pinned environment as @randend_env."""
+
+# Target name: pkg-config packages. The environment's Clang finds the headers by itself.
+_LIBRARIES = {
+    "absl": [
+        "absl_cord",
+        "absl_flags_parse",
+        "absl_flat_hash_map",
+        "absl_log",
+        "absl_log_initialize",
+        "absl_log_internal_check_impl",
+        "absl_statusor",
+        "absl_str_format",
+    ],
+    "absl_random": ["absl_random_random"],
+    "benchmark": ["benchmark"],
+    "grpc": ["grpc++"],
+    "gtest_main": ["gmock_main"],
+    "openssl": ["libssl", "libcrypto"],
+    "prometheus": ["prometheus-cpp-core"],
+    "protobuf": ["protobuf"],
+    "sodium": ["libsodium"],
+}
+
+_TOOLS = ["protoc", "grpc_cpp_plugin"]
+
+def _library(name, linkopts):
+    return "cc_library(name = %r, linkopts = %r)" % (name, linkopts)
+
+def _environment_impl(ctx):
+    prefix = ctx.getenv("RANDEN_ENV")
+    if not prefix:
+        fail("RANDEN_ENV is not set: run Bazel through randend's ./dev bazel or ./dev run")
+    build = ['package(default_visibility = ["//visibility:public"])']
+    for name, packages in _LIBRARIES.items():
+        result = ctx.execute([prefix + "/bin/pkg-config", "--libs-only-l"] + packages)
+        if result.return_code:
+            fail(result.stderr)
+        build.append(_library(name, [f for f in result.stdout.strip().split(" ") if f]))
+
+    # This one has no pkg-config file, and must stay linked although nothing calls it.
+    build.append(_library("grpc_reflection", [
+        "-Wl,--push-state,--no-as-needed,-lgrpc++_reflection,--pop-state",
+    ]))
+    for tool in _TOOLS:
+        ctx.symlink(prefix + "/bin/" + tool, "bin/" + tool)
+        build.append("filegroup(name = %r, srcs = [%r])" % (tool, "bin/" + tool))
+    ctx.file("BUILD", "\n".join(build))
+
+_environment = repository_rule(implementation = _environment_impl, local = True)
+
+def randend_dependencies(name = "randend_env"):
+    """Declares what randend's targets depend on. Call it from a WORKSPACE file."""
+    _environment(name = name)

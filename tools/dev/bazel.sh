@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+# Run Bazel with the pinned toolchain
+exec bazel "$@"

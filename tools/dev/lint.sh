@@ -1,0 +1,37 @@
+# shellcheck shell=bash
+# Run every linter; with files as arguments, on those alone
+
+files() {
+  local file
+  git ls-files --cached --others --exclude-standard -- "$@" | while read -r file; do
+    if [[ -f $file && (${#chosen[@]} == 0 || " ${chosen[*]} " == *" $file "*) ]]; then
+      echo "$file"
+    fi
+  done
+}
+
+# check XARGS_ARG... runs a linter on the files named on standard input, and notes a failure.
+check() {
+  xargs --no-run-if-empty --delimiter='\n' "$@" || failed=1
+}
+
+chosen=("$@")
+failed=0
+shopt -s lastpipe
+
+files '*.cc' '*.h' | check clang-format --dry-run --Werror
+files '*BUILD' '*.bzl' WORKSPACE | check buildifier -mode=check -lint=warn \
+  -warnings=-native-cc-binary,-native-cc-library,-native-cc-test,-native-cc-toolchain,-native-cc-toolchain-suite
+files 'proto/*.proto' | check -I{} buf lint proto --path {}
+files 'proto/*.proto' | check -I{} buf format --diff --exit-code {}
+files '*.py' | check ruff check --quiet --force-exclude
+files '*.py' | check ruff format --quiet --check --force-exclude
+files 'client/python/src/*.py' 'tools/*.py' 'deploy/*.py' | check mypy --no-error-summary
+files dev .ci/run '*.sh' | check shellcheck --external-sources
+files '*go.mod' | check -I{} sh -c 'cd "$(dirname {})" && go vet ./... && ! gofmt -l . | grep .'
+
+bazel build //proto/... //core:version
+files '*.cc' | check -P"$(nproc)" -I{} clang-tidy --quiet {} -- -std=c++20 -DNDEBUG -I. -Ibazel-bin \
+  -isystem "$RANDEN_ENV/include" --sysroot="$RANDEN_ENV/x86_64-conda-linux-gnu/sysroot" \
+  --gcc-toolchain="$RANDEN_ENV" --target=x86_64-conda-linux-gnu -march=icelake-server
+exit "$failed"

@@ -20,6 +20,7 @@ _LIBRARIES = {
     "prometheus": ["prometheus-cpp-core"],
     "protobuf": ["protobuf"],
     "sodium": ["libsodium"],
+    "utf8": ["utf8_range"],
 }
 
 _TOOLS = ["protoc", "grpc_cpp_plugin"]

@@ -1,0 +1,34 @@
+load("//tools/bazel:cc.bzl", "randen_cc_library")
+
+package(default_visibility = ["//visibility:public"])
+
+# The whole library: no gRPC, no Protocol Buffers and no metrics.
+randen_cc_library(
+    name = "core",
+    deps = [
+        ":status_macros",
+        ":version",
+        "//core/engine",
+        "//core/keys",
+        "//core/randen",
+        "//core/sampling",
+    ],
+)
+
+randen_cc_library(
+    name = "status_macros",
+    hdrs = ["status_macros.h"],
+    deps = ["@randend_env//:absl"],
+)
+
+genrule(
+    name = "version_header",
+    srcs = ["//:VERSION"],
+    outs = ["version.h"],
+    cmd = """printf '#pragma once\\nnamespace randen {\\ninline constexpr char kVersion[] = "%s";\\n}\\n' $$(cat $<) > $@""",
+)
+
+randen_cc_library(
+    name = "version",
+    hdrs = ["version.h"],
+)

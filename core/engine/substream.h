@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+#include "core/engine/stream.h"
+#include "core/keys/key_tree.h"
+#include "core/keys/session.h"
+#include "core/randen/kernel.h"
+
+namespace randen {
+
+// The draws of one node of the key tree. Making one costs about a microsecond, which all its
+// draws then share. Immutable, so any thread may use it.
+class Substream {
+ public:
+  // Get `node` from ResolveNode, which also checks that the session may use `generator`.
+  Substream(const Kernel& kernel, const NodeKey& node, Generator generator = Generator::kRanden);
+  Substream(const Substream&) = delete;
+  Substream& operator=(const Substream&) = delete;
+  ~Substream();
+
+  // The stream may outlive this object. docs/samplers.md lists the purposes.
+  std::unique_ptr<Stream> Open(std::string_view purpose, uint64_t draw) const;
+
+ private:
+  RoundKeys round_keys_;
+  NodeKey node_;
+  const Kernel& kernel_;
+  [[maybe_unused]] Generator generator_;
+};
+
+}  // namespace randen

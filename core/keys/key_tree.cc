@@ -1,0 +1,38 @@
+#include "core/keys/key_tree.h"
+
+#include <sodium.h>
+
+#include <span>
+
+#include "absl/strings/escaping.h"
+#include "core/keys/hash.h"
+
+namespace randen {
+
+std::string KeyId(const Key& key) {
+  const auto digest = Hash(key.bytes).Field("randen.v1 key id").Finish<Key>();
+  return absl::BytesToHexString(digest.view().substr(0, kKeyIdBytes));
+}
+
+NodeKey RootNode(const Key* key, std::string_view seed) {
+  return Hash(key != nullptr ? key->bytes : std::span<const uint8_t>())
+      .Field("randen.v1 seed")
+      .Field(seed)
+      .Finish<NodeKey>();
+}
+
+NodeKey ChildNode(const NodeKey& parent, std::string_view part) {
+  return Hash(parent.bytes).Field("child").Field(part).Finish<NodeKey>();
+}
+
+void DeriveRoundKeys(const NodeKey& node, RoundKeys& keys) {
+  const auto key = Hash(node.bytes).Field("round keys").Finish<Key>();
+  const uint8_t nonce[crypto_stream_chacha20_ietf_NONCEBYTES] = {};
+  crypto_stream_chacha20_ietf(BytesOf(keys).data(), sizeof keys, nonce, key.bytes);
+}
+
+DrawKey DeriveDrawKey(const NodeKey& node, std::string_view purpose, uint64_t draw) {
+  return Hash(node.bytes).Field("draw").Field(purpose).U64(draw).Finish<DrawKey>();
+}
+
+}  // namespace randen

@@ -1,0 +1,34 @@
+// Memory for long-lived secrets: between guard pages, left out of core dumps, wiped when freed,
+// and kept out of swap as far as RLIMIT_MEMLOCK allows. Each object takes a few pages.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <new>
+#include <utility>
+
+namespace randen {
+namespace internal {
+
+void* AllocateLocked(size_t size);
+void FreeLocked(void* memory);
+
+struct LockedDeleter {
+  template <class T>
+  void operator()(T* object) const {
+    object->~T();
+    FreeLocked(object);
+  }
+};
+
+}  // namespace internal
+
+template <class T>
+using Locked = std::unique_ptr<T, internal::LockedDeleter>;
+
+template <class T, class... Args>
+Locked<T> MakeLocked(Args&&... args) {
+  return Locked<T>(new (internal::AllocateLocked(sizeof(T))) T(std::forward<Args>(args)...));
+}
+
+}  // namespace randen

@@ -1,0 +1,30 @@
+load("//tools/bazel:cc.bzl", "randen_cc_library")
+
+PUBLIC_HEADERS = [
+    "byte_stream.h",
+    "drawer.h",
+    "limits.h",
+    "session_proto.h",
+]
+
+randen_cc_library(
+    name = "draws",
+    srcs = glob(
+        [
+            "*.cc",
+            "*.h",
+        ],
+        exclude = PUBLIC_HEADERS + ["*_test.cc"],
+    ),
+    hdrs = PUBLIC_HEADERS,
+    visibility = [
+        "//client:__subpackages__",
+        "//server:__subpackages__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        "//core",
+        "//proto:messages",
+        "@randend_env//:absl",
+    ],
+)

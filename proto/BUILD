@@ -15,10 +15,6 @@ randen_cc_library(
     name = "messages",
     srcs = ["randen/v1/random.pb.cc"],
     hdrs = ["randen/v1/random.pb.h"],
-    copts = [
-        "-O2",
-        "-w",
-    ],
     includes = ["."],
     deps = ["@randend_env//:protobuf"],
 )
@@ -27,10 +23,6 @@ randen_cc_library(
     name = "service",
     srcs = ["randen/v1/random.grpc.pb.cc"],
     hdrs = ["randen/v1/random.grpc.pb.h"],
-    copts = [
-        "-O2",
-        "-w",
-    ],
     deps = [
         ":messages",
         "@randend_env//:grpc",

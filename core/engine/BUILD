@@ -16,3 +16,9 @@ randen_cc_library(
         "@randend_env//:sodium",
     ],
 )
+
+randen_cc_test(
+    name = "engine_test",
+    srcs = glob(["*_test.cc"]),
+    deps = [":engine"],
+)

@@ -2,12 +2,36 @@ load("//tools/bazel:cc.bzl", "randen_cc_library", "randen_cc_test")
 
 # Only a kernel's own file gets its CPU's flags. Elsewhere the file compiles to nothing.
 KERNELS = {
-    "aesni": ("x86_64", ["-maes"]),
-    "armv8": ("aarch64", ["-march=armv8-a+crypto"]),
-    "portable": ("x86_64", ["-Wno-psabi"]),
-    "power8": ("ppc64le", ["-mcpu=power8"]),
-    "vaes256": ("x86_64", ["-mvaes", "-mavx2"]),
-    "vaes512": ("x86_64", ["-mvaes", "-mavx512f"]),
+    "aesni": (
+        "x86_64",
+        ["-maes"],
+    ),
+    "armv8": (
+        "aarch64",
+        ["-march=armv8-a+crypto"],
+    ),
+    "portable": (
+        "x86_64",
+        ["-Wno-psabi"],
+    ),
+    "power8": (
+        "ppc64le",
+        ["-mcpu=power8"],
+    ),
+    "vaes256": (
+        "x86_64",
+        [
+            "-mvaes",
+            "-mavx2",
+        ],
+    ),
+    "vaes512": (
+        "x86_64",
+        [
+            "-mvaes",
+            "-mavx512f",
+        ],
+    ),
 }
 
 [

@@ -1,8 +1,9 @@
 """C++ rules that carry randend's compiler flags, also into a workspace that depends on it."""
 
-_COPTS = [
+COPTS = [
     "-std=c++20",
     "-O3",
+    "-fPIC",
     # A fused multiply-add rounds differently, and session results must not depend on the CPU.
     "-ffp-contract=off",
     "-Wall",
@@ -10,29 +11,36 @@ _COPTS = [
     "-Wno-missing-field-initializers",
 ]
 
+# Optimising GoogleTest's macros takes longer than the tests run.
+TEST_COPTS = ["-O1"]
+
 # The environment's libraries are release builds, and Abseil's ABI depends on this.
 _DEFINES = ["NDEBUG"]
 
-def randen_cc_library(name, copts = [], **kwargs):
-    native.cc_library(
-        name = name,
-        copts = _COPTS + copts,
+def _compilation(headers, copts, deps):
+    """Returns a rule's attributes, with precompiled `headers` unless that is None."""
+    if headers == None:
+        return dict(copts = COPTS + copts, defines = _DEFINES, deps = deps)
+    pch = Label("//tools/bazel:" + headers)
+    return dict(
+        copts = COPTS + ["-include-pch", "$(execpath %s)" % pch] + copts,
         defines = _DEFINES,
-        linkstatic = True,
-        **kwargs
+        deps = deps + [pch],
     )
 
-def randen_cc_binary(name, copts = [], **kwargs):
-    native.cc_binary(name = name, copts = _COPTS + copts, defines = _DEFINES, **kwargs)
+def _usual_headers(copts):
+    if copts:
+        return None
+    return "core_headers" if native.package_name().startswith("core") else "rpc_headers"
 
-def randen_cc_test(name, deps = [], **kwargs):
-    native.cc_test(
-        name = name,
-        # Optimising GoogleTest's macros takes longer than the tests run.
-        copts = _COPTS + ["-O1"],
-        defines = _DEFINES,
-        deps = deps + ["@randend_env//:gtest_main"],
-        linkstatic = True,
-        size = "small",
-        **kwargs
-    )
+def randen_cc_library(name, copts = [], deps = [], **kwargs):
+    kwargs.update(_compilation(_usual_headers(copts), copts, deps))
+    native.cc_library(name = name, linkstatic = True, **kwargs)
+
+def randen_cc_binary(name, copts = [], deps = [], **kwargs):
+    kwargs.update(_compilation(_usual_headers(copts), copts, deps))
+    native.cc_binary(name = name, **kwargs)
+
+def randen_cc_test(name, deps = [], size = "medium", **kwargs):
+    kwargs.update(_compilation("test_headers", TEST_COPTS, deps + ["@randend_env//:gtest_main"]))
+    native.cc_test(name = name, linkstatic = True, size = size, **kwargs)

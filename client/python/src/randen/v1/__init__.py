@@ -1,0 +1,1 @@
+"""Generated from proto/randen/v1 by ./dev generate."""

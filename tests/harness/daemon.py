@@ -1,0 +1,96 @@
+"""Starts the real daemon on a private Unix socket."""
+
+import socket
+import subprocess
+import tempfile
+import time
+import urllib.request
+from pathlib import Path
+
+import grpc
+
+from randen.v1 import random_pb2_grpc
+from tests.harness.programs import RANDEND
+
+# The key of the checked-in vectors.
+KEY = bytes(range(32))
+KEY_ID = "5f2bdb8e06cda2dc"
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+class Daemon:
+    """A running randend. `keys` maps file names to keys; `flags` come last, and so override."""
+
+    def __init__(self, *flags, keys=None, env=None):
+        # pytest's own directories can pass the 107 characters that a socket's path may have.
+        self._scratch = tempfile.TemporaryDirectory(prefix="randend-")
+        self.directory = Path(self._scratch.name)
+        self.socket = self.directory / "socket"
+        self.address = f"unix:{self.socket}"
+        self.keys = self.directory / "keys"
+        self.http = f"127.0.0.1:{free_port()}"
+        self._env = env
+        self._command = [RANDEND, f"--listen={self.address}", f"--metrics={self.http}"]
+        if keys is not None:
+            self.keys.mkdir()
+            for name, key in keys.items():
+                (self.keys / name).write_text(key.hex() + "\n")
+            self._command.append(f"--keys={self.keys}")
+        self._command += flags
+        self.start()
+        self.channel = grpc.insecure_channel(self.address)
+        self.stub = random_pb2_grpc.RandomServiceStub(self.channel)
+
+    def start(self):
+        """Starts it, or starts it again on the same addresses, and waits until it is ready."""
+        with open(self.directory / "log", "ab") as log:
+            self.process = subprocess.Popen(self._command, stderr=log, env=self._env)
+        deadline = time.monotonic() + 60
+        while True:
+            try:
+                self.get("/readyz")
+                return
+            except OSError:
+                if self.process.poll() is not None or time.monotonic() > deadline:
+                    self.kill()
+                    raise RuntimeError(f"randend did not start:\n{self.log()}") from None
+                time.sleep(0.005)
+
+    def get(self, path):
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with direct.open(f"http://{self.http}{path}", timeout=30) as reply:
+            return reply.read().decode()
+
+    def metrics(self):
+        """Maps each series, written as in the exposition format, to its value."""
+        samples = (line.rsplit(" ", 1) for line in self.get("/metrics").splitlines())
+        return {sample[0]: float(sample[1]) for sample in samples if sample[0][0] != "#"}
+
+    def log(self):
+        return (self.directory / "log").read_text(errors="replace")
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def stop(self):
+        """Sends SIGTERM and returns the exit status."""
+        self.process.terminate()
+        return self.process.wait(timeout=60)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.channel.close()
+        try:
+            # A sanitizer's report, or a crash, shows in the status.
+            assert self.process.returncode is not None or self.stop() == 0, self.log()
+        finally:
+            self.kill()
+            self._scratch.cleanup()

@@ -73,12 +73,12 @@ absl::Status DrawRange(Stream& stream, uint64_t min, uint64_t last, uint64_t off
 
 // Compares an endless random fraction with p, 32 bits at a time.
 int64_t IsFractionBelow(Words<uint32_t>& words, double p) {
-  while (p > 0) {
+  do {
     p *= 0x1p32;
     const auto digit = static_cast<uint64_t>(p);
     if (const uint32_t word = words.Next(); word != digit) return word < digit;
     p -= static_cast<double>(digit);
-  }
+  } while (p > 0);
   return 0;
 }
 

@@ -13,6 +13,7 @@ dependencies:
   - sysroot_linux-64=2.34
   # Libraries. Bazel's package holds gRPC, Protocol Buffers and Abseil at these versions.
   - cli11=2.7.2
+  - cpp-httplib=0.43.2
   - libabseil=20260107.1
   - libgrpc=1.78.1
   - libprotobuf=6.33.5

@@ -1,0 +1,49 @@
+"""One draw of a session, read as bytes, words or a sequence of values."""
+
+from itertools import count, islice
+
+from tests.model import randen_stream
+from tests.model.keys import node_key
+
+PART = 1024 * randen_stream.SEGMENT
+BLOCK = 16_384
+
+# Each is chunks(node, purpose, draw, offset), and yields the stream from that byte on.
+GENERATORS = {"GENERATOR_RANDEN": randen_stream.chunks}
+
+
+class Reader:
+    def __init__(self, chunks):
+        self.chunks = chunks
+        self.buffer = b""
+        self.used = 0
+
+    def read(self, size):
+        while len(self.buffer) < size:
+            self.buffer += next(self.chunks)
+        data, self.buffer = self.buffer[:size], self.buffer[size:]
+        self.used += size
+        return data
+
+    def word(self):
+        return int.from_bytes(self.read(8), "little")
+
+    def half(self):
+        return int.from_bytes(self.read(4), "little")
+
+
+class Draw:
+    def __init__(self, session, keys=()):
+        self.node = node_key(session, keys)
+        self.number = int(session.get("draw", 0))
+        self.chunks = GENERATORS[session.get("generator", "GENERATOR_RANDEN")]
+
+    def reader(self, purpose, offset=0):
+        return Reader(self.chunks(self.node, purpose, self.number, offset))
+
+    def sequence(self, purpose, sampler, offset, size):
+        """Returns `size` values of `sampler(reader)`, starting with value `offset`."""
+        first, skip = divmod(offset, BLOCK)
+        readers = (self.reader(purpose, block * PART) for block in count(first))
+        values = (sampler(reader) for reader in readers for _ in range(BLOCK))
+        return list(islice(values, skip, skip + size))

@@ -1,0 +1,37 @@
+"""Writes the vectors from the model. Run it with ./dev vectors."""
+
+import json
+from pathlib import Path
+
+from tests.model.rpcs import call
+from tests.vectors.rpc_cases import rpc_cases
+from tests.vectors.stream_cases import KEY, stream_vectors
+from tests.vectors.token_cases import bad_tokens, tokens
+
+DIRECTORY = Path(__file__).parent
+
+
+def rpc_vectors():
+    cases = [each | {"response": call(each["rpc"], each["request"], [KEY])} for each in rpc_cases()]
+    return {"key": KEY.hex(), "cases": cases, "tokens": tokens(), "bad_tokens": bad_tokens()}
+
+
+def render(vectors):
+    """JSON with one case a line, so that a diff names the cases that changed."""
+
+    def line(value):
+        return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+    def lines(value):
+        if not isinstance(value, list):
+            return line(value)
+        return "[\n" + ",\n".join(map(line, value)) + "\n]"
+
+    return "{\n" + ",\n".join(f'"{name}":{lines(each)}' for name, each in vectors.items()) + "\n}\n"
+
+
+FILES = {"stream_v1.json": stream_vectors, "rpc_v1.json": rpc_vectors}
+
+if __name__ == "__main__":
+    for name, make in FILES.items():
+        (DIRECTORY / name).write_text(render(make()), encoding="utf-8")

@@ -12,6 +12,7 @@ randen_cc_library(
         "//core/keys",
         "//core/randen",
         "//core/sampling",
+        "//core/shares",
     ],
 )
 

@@ -30,40 +30,92 @@ struct KernelTemplate {
 
   static void Store(Vector vector, uint8_t* to) { __builtin_memcpy(to, &vector, sizeof vector); }
 
-  // Unrolled, the block shuffle is only a renaming of registers.
-  [[gnu::always_inline]] static void Permute(const RoundKeys& keys, Vector (&block)[kBlocks]) {
-#pragma GCC unroll 17
-    for (size_t round = 0; round < kRounds; ++round) {
-      Vector mixed[kBlocks];
+  // Where the shuffle after a round puts a block. Even blocks become odd, and odd ones even.
+  static constexpr auto kDestination = [] {
+    struct {
+      size_t of[kBlocks];
+    } destination = {};
+    for (size_t j = 0; j < kBlocks; ++j) destination.of[kBlockShuffle[j]] = j;
+    return destination;
+  }();
+
+  // Runs kCount rounds on the lanes of one vector. Unrolled, every index is a constant and the
+  // shuffle is only a renaming of registers. The pass that ends a Generate gets `inner` and `out`.
+  //
+  // A round is eight chains, each waiting for its own last result. They are issued in that order,
+  // and the empty asm statements keep the compiler from reordering them. The state and a temporary
+  // would need 17 registers, so one block of each round waits in memory, off the critical path.
+  template <size_t kCount, bool kEnds>
+  [[gnu::always_inline]] static void Pass(const RoundKeys& keys, size_t first_round, Lanes& lanes,
+                                          size_t lane, const uint8_t* inner, uint8_t* out) {
+    const auto save = [&](size_t j, Vector value) __attribute__((always_inline)) {
+      if (kEnds && j == 0) value ^= Load(inner + lane * kBlockBytes);
+      Store(value, lanes.block[j][lane]);
+      if (kEnds && j != 0) Store(value, out + (j - 1) * kRowBytes + lane * kBlockBytes);
+    };
+    Vector block[kBlocks] = {}, parked[kCount];
+    size_t chain[kBlocks / 2], parked_block = kBlocks;
 #pragma GCC unroll 8
-      for (size_t i = 0; i < kBlocks / 2; ++i) {
-        const Vector once = Isa::AesRound(block[2 * i], Isa::Broadcast(keys.key[round][i]));
-        mixed[2 * i] = block[2 * i];
-        mixed[2 * i + 1] = Isa::AesRound(once, block[2 * i + 1]);
+    for (size_t c = 0; c < kBlocks / 2; ++c) {
+      chain[c] = 2 * c;
+      block[2 * c] = Load(lanes.block[2 * c][lane]);
+    }
+#pragma GCC unroll 17
+    for (size_t r = 0; r < kCount; ++r) {
+      Vector next[kBlocks];
+      const size_t newly_parked = kDestination.of[chain[0]];
+#pragma GCC unroll 8
+      for (size_t c = 0; c < kBlocks / 2; ++c) {
+        const size_t even = chain[c], odd = even + 1;
+        const Vector once =
+            Isa::AesRound(block[even], Isa::Broadcast(keys.key[first_round + r][even / 2]));
+        next[kDestination.of[even]] = block[even];
+        if (r == kCount - 1) {
+          save(kDestination.of[even], block[even]);
+        } else if (c == 0) {
+          parked[r] = block[even];
+          asm volatile("" : "+m"(parked[r]));
+        }
+        chain[c] = kDestination.of[odd];
+        next[chain[c]] = Isa::AesRound(once, r == 0                ? Load(lanes.block[odd][lane])
+                                             : odd == parked_block ? parked[r - 1]
+                                                                   : block[odd]);
+        asm volatile("" ::: "memory");
       }
+      parked_block = newly_parked;
 #pragma GCC unroll 16
-      for (size_t j = 0; j < kBlocks; ++j) block[j] = mixed[kBlockShuffle[j]];
+      for (size_t j = 0; j < kBlocks; ++j) block[j] = next[j];
+    }
+#pragma GCC unroll 8
+    for (size_t j = 0; j < kBlocks; j += 2) save(j, block[j]);
+  }
+
+  template <size_t kCount, bool kEnds>
+  [[gnu::always_inline]] static void PassOnAll(const RoundKeys& keys, size_t first_round,
+                                               Lanes& lanes, const uint8_t* inner, uint8_t* out) {
+#pragma GCC unroll 1
+    for (size_t lane = 0; lane < kLanes; lane += kBlocksPerVector) {
+      Pass<kCount, kEnds>(keys, first_round, lanes, lane, inner, out);
     }
   }
 
+  // Eight chains only just fill an AES unit. Where the lanes need several vectors, those take turns
+  // in passes short enough for the CPU to overlap them.
+  static constexpr size_t kPassRounds = 4;
+  static constexpr size_t kLastPassRounds = kBlocksPerVector == kLanes ? kRounds : 5;
+
   static void Generate(const RoundKeys& keys, Lanes& lanes, uint8_t* out, size_t steps) {
-    for (size_t step = 0; step < steps; ++step) {
+    const size_t stride = out == nullptr ? 0 : kStepBytes;
+    if (out == nullptr) out = &lanes.block[1][0][0];
+    for (; steps > 0; --steps, out += stride) {
+      // Feeding the inner block forward is what keeps earlier output from being recovered.
+      alignas(64) uint8_t inner[kRowBytes];
+      __builtin_memcpy(inner, lanes.block[0], sizeof inner);
 #pragma GCC unroll 1
-      for (size_t lane = 0; lane < kLanes; lane += kBlocksPerVector) {
-        Vector block[kBlocks];
-#pragma GCC unroll 16
-        for (size_t j = 0; j < kBlocks; ++j) block[j] = Load(lanes.block[j][lane]);
-        Permute(keys, block);
-        // Feeding the inner block forward is what keeps earlier output from being recovered.
-        block[0] ^= Load(lanes.block[0][lane]);
-#pragma GCC unroll 16
-        for (size_t j = 0; j < kBlocks; ++j) Store(block[j], lanes.block[j][lane]);
-        if (out == nullptr) continue;
-#pragma GCC unroll 16
-        for (size_t j = 1; j < kBlocks; ++j) {
-          Store(block[j], out + step * kStepBytes + (j - 1) * kRowBytes + lane * kBlockBytes);
-        }
+      for (size_t round = 0; round + kLastPassRounds < kRounds; round += kPassRounds) {
+        PassOnAll<kPassRounds, false>(keys, round, lanes, nullptr, nullptr);
       }
+      PassOnAll<kLastPassRounds, true>(keys, kRounds - kLastPassRounds, lanes, inner, out);
     }
   }
 

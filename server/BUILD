@@ -1,0 +1,34 @@
+load("//tools/bazel:cc.bzl", "randen_cc_binary", "randen_cc_library")
+
+randen_cc_library(
+    name = "http_server",
+    srcs = ["http_server.cc"],
+    hdrs = ["http_server.h"],
+    # The library is one large header, and serves a few requests a minute.
+    copts = [
+        "-O0",
+        "-U_FORTIFY_SOURCE",
+    ],
+    deps = ["@randend_env//:absl"],
+)
+
+randen_cc_binary(
+    name = "randend",
+    srcs = glob(
+        [
+            "*.cc",
+            "*.h",
+        ],
+        exclude = ["http_server.*"],
+    ),
+    visibility = ["//visibility:public"],
+    deps = [
+        ":http_server",
+        "//core",
+        "//proto:service",
+        "//server/draws",
+        "@randend_env//:absl",
+        "@randend_env//:grpc",
+        "@randend_env//:grpc_reflection",
+    ],
+)

@@ -1,0 +1,167 @@
+#include "server/config.h"
+
+#include <algorithm>
+#include <charconv>
+#include <string_view>
+
+#include "absl/flags/flag.h"
+#include "absl/flags/parse.h"
+#include "absl/flags/usage.h"
+#include "absl/flags/usage_config.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "core/randen/dispatch.h"
+#include "core/status_macros.h"
+#include "core/version.h"
+
+ABSL_FLAG(std::vector<std::string>, listen, {"127.0.0.1:7310"},
+          "Where to serve gRPC: unix:PATH or HOST:PORT, or several with commas. Beyond loopback "
+          "it takes --tls_client_ca or --allow_unauthenticated");
+ABSL_FLAG(std::string, socket_mode, "0660", "Permissions of Unix sockets, in octal");
+ABSL_FLAG(std::string, metrics, "127.0.0.1:7311",
+          "HOST:PORT for /metrics, /healthz and /readyz; empty turns them off");
+ABSL_FLAG(std::optional<std::string>, keys, std::nullopt,
+          "Directory of keys, read again while running. The file `current` is today's key");
+ABSL_FLAG(std::string, sessions, "all", "Which sessions to allow: all, keyed or off");
+ABSL_FLAG(std::string, kernel, "auto", "auto, portable, aesni, vaes256, vaes512, armv8 or power8");
+ABSL_FLAG(std::optional<std::string>, tls_cert, std::nullopt,
+          "PEM certificate chain for TLS on TCP addresses, read again while running");
+ABSL_FLAG(std::optional<std::string>, tls_key, std::nullopt, "PEM private key of --tls_cert");
+ABSL_FLAG(std::optional<std::string>, tls_client_ca, std::nullopt,
+          "PEM certificates of the authorities, one of which must have signed each client's");
+ABSL_FLAG(bool, allow_unauthenticated, false,
+          "Serve beyond loopback without client certificates. Whoever reaches the port can then "
+          "draw any keyed session");
+ABSL_FLAG(int, workers, 2, "Low-priority threads for costly calls, 1 to 64");
+ABSL_FLAG(absl::Duration, max_connection_age, absl::InfiniteDuration(),
+          "Ask clients to reconnect after this long, which spreads them over replicas");
+ABSL_FLAG(absl::Duration, shutdown_delay, absl::ZeroDuration(),
+          "After SIGTERM, keep serving, but unready, for this long");
+ABSL_FLAG(absl::Duration, shutdown_timeout, absl::Seconds(10),
+          "After that delay, finish the calls in progress and exit within this long");
+
+namespace randen {
+namespace {
+
+absl::Status FlagError(std::string_view flag, std::string_view value, std::string_view cause) {
+  return absl::InvalidArgumentError(
+      absl::StrCat("--", flag, "=", absl::Utf8SafeCHexEscape(value), ": ", cause));
+}
+
+// An empty value is as a rule an unset shell variable, and must not turn a protection off.
+absl::StatusOr<std::string> PathOrEmpty(const absl::Flag<std::optional<std::string>>& flag) {
+  const std::optional<std::string> path = absl::GetFlag(flag);
+  if (path == "") return FlagError(flag.Name(), "", "give a path, or leave the flag out");
+  return path.value_or("");
+}
+
+absl::StatusOr<absl::Duration> DurationFrom(const absl::Flag<absl::Duration>& flag,
+                                            absl::Duration least) {
+  const absl::Duration value = absl::GetFlag(flag);
+  if (value >= least && value <= absl::Hours(24 * 7)) return value;
+  return FlagError(flag.Name(), absl::FormatDuration(value),
+                   absl::StrCat("it must be from ", absl::FormatDuration(least), " to 168h"));
+}
+
+absl::StatusOr<std::optional<TlsFiles>> ParseTls() {
+  TlsFiles files;
+  RANDEN_ASSIGN_OR_RETURN(files.certificate, PathOrEmpty(FLAGS_tls_cert));
+  RANDEN_ASSIGN_OR_RETURN(files.key, PathOrEmpty(FLAGS_tls_key));
+  RANDEN_ASSIGN_OR_RETURN(files.client_ca, PathOrEmpty(FLAGS_tls_client_ca));
+  if (!files.certificate.empty() && !files.key.empty()) return files;
+  if (files.certificate.empty() && files.key.empty() && files.client_ca.empty()) {
+    return std::nullopt;
+  }
+  return absl::InvalidArgumentError("TLS takes both --tls_cert and --tls_key");
+}
+
+absl::Status AddListener(std::string_view address, Config& config) {
+  if (std::string_view path = address; absl::ConsumePrefix(&path, "unix:")) {
+    // gRPC's clients also write unix:///absolute/path.
+    if (path.starts_with("///")) path.remove_prefix(2);
+    if (path.empty()) return FlagError("listen", address, "the path is empty");
+    config.socket_paths.emplace_back(path);
+    return absl::OkStatus();
+  }
+  const absl::StatusOr<std::vector<TcpAddress>> resolved = TcpAddress::Resolve(address);
+  if (!resolved.ok()) return FlagError("listen", address, resolved.status().message());
+  const bool mutual_tls = config.tls && !config.tls->client_ca.empty();
+  if (!mutual_tls && !absl::GetFlag(FLAGS_allow_unauthenticated) &&
+      !std::ranges::all_of(*resolved, &TcpAddress::IsLoopback)) {
+    return FlagError("listen", address,
+                     "beyond loopback, require client certificates (--tls_cert, --tls_key and "
+                     "--tls_client_ca), or pass --allow_unauthenticated");
+  }
+  config.tcp_addresses.insert(config.tcp_addresses.end(), resolved->begin(), resolved->end());
+  return absl::OkStatus();
+}
+
+absl::Status ParseAddresses(Config& config) {
+  RANDEN_ASSIGN_OR_RETURN(config.tls, ParseTls());
+  const std::vector<std::string> addresses = absl::GetFlag(FLAGS_listen);
+  if (addresses.empty()) return FlagError("listen", "", "give unix:PATH or HOST:PORT");
+  for (const std::string& address : addresses) RANDEN_RETURN_IF_ERROR(AddListener(address, config));
+  if (config.tls && config.tcp_addresses.empty()) {
+    return absl::InvalidArgumentError("TLS is for TCP, but --listen has only Unix sockets");
+  }
+  if (const std::string metrics = absl::GetFlag(FLAGS_metrics); !metrics.empty()) {
+    const absl::StatusOr<std::vector<TcpAddress>> resolved = TcpAddress::Resolve(metrics);
+    if (!resolved.ok()) return FlagError("metrics", metrics, resolved.status().message());
+    config.metrics = resolved->front();
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<mode_t> ParseSocketMode() {
+  const std::string text = absl::GetFlag(FLAGS_socket_mode);
+  mode_t mode = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), mode, 8);
+  if (error == std::errc() && end == text.data() + text.size() && mode <= 0777) return mode;
+  return FlagError("socket_mode", text, "it must be octal, from 0 to 0777");
+}
+
+absl::StatusOr<SessionPolicy> ParseSessions(bool has_keys) {
+  const std::string text = absl::GetFlag(FLAGS_sessions);
+  if (text == "all") return SessionPolicy::kAll;
+  if (text == "off") return SessionPolicy::kOff;
+  if (text != "keyed") return FlagError("sessions", text, "it must be all, keyed or off");
+  if (!has_keys) return FlagError("sessions", text, "it takes --keys");
+  return SessionPolicy::kKeyed;
+}
+
+}  // namespace
+
+absl::StatusOr<Config> ParseFlags(int argc, char** argv) {
+  absl::SetProgramUsageMessage("serves randomness over gRPC. See docs/operations.md.");
+  absl::SetFlagsUsageConfig({
+      .contains_help_flags = [](std::string_view file) { return file == __FILE__; },
+      .version_string = [] { return absl::StrCat("randend ", kVersion, "\n"); },
+  });
+  if (const std::vector<char*> rest = absl::ParseCommandLine(argc, argv); rest.size() > 1) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "unexpected argument ", absl::Utf8SafeCHexEscape(rest[1]), "; randend takes only flags"));
+  }
+
+  Config config = {};
+  RANDEN_RETURN_IF_ERROR(ParseAddresses(config));
+  RANDEN_ASSIGN_OR_RETURN(config.socket_mode, ParseSocketMode());
+  RANDEN_ASSIGN_OR_RETURN(config.key_directory, PathOrEmpty(FLAGS_keys));
+  RANDEN_ASSIGN_OR_RETURN(config.sessions, ParseSessions(!config.key_directory.empty()));
+  RANDEN_ASSIGN_OR_RETURN(config.kernel, FindKernel(absl::GetFlag(FLAGS_kernel)));
+  config.workers = absl::GetFlag(FLAGS_workers);
+  if (config.workers < 1 || config.workers > 64) {
+    return FlagError("workers", absl::StrCat(config.workers), "it must be from 1 to 64");
+  }
+  config.max_connection_age = absl::GetFlag(FLAGS_max_connection_age);
+  if (config.max_connection_age != absl::InfiniteDuration()) {
+    RANDEN_RETURN_IF_ERROR(DurationFrom(FLAGS_max_connection_age, absl::Seconds(1)).status());
+  }
+  RANDEN_ASSIGN_OR_RETURN(config.shutdown_delay,
+                          DurationFrom(FLAGS_shutdown_delay, absl::ZeroDuration()));
+  RANDEN_ASSIGN_OR_RETURN(config.shutdown_timeout,
+                          DurationFrom(FLAGS_shutdown_timeout, absl::Milliseconds(100)));
+  return config;
+}
+
+}  // namespace randen

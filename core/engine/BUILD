@@ -5,7 +5,7 @@ randen_cc_library(
     srcs = glob(
         ["*.cc"],
         exclude = ["*_test.cc"],
-    ),
+    ) + ["self_test.cc"],
     hdrs = glob(["*.h"]),
     visibility = ["//visibility:public"],
     deps = [
@@ -19,6 +19,9 @@ randen_cc_library(
 
 randen_cc_test(
     name = "engine_test",
-    srcs = glob(["*_test.cc"]),
+    srcs = glob(
+        ["*_test.cc"],
+        exclude = ["self_test.cc"],
+    ),
     deps = [":engine"],
 )

@@ -1,17 +1,30 @@
 load("//tools/bazel:cc.bzl", "randen_cc_library", "randen_cc_test")
 
+# On its own for generators that the engine depends on.
+randen_cc_library(
+    name = "stream",
+    hdrs = ["stream.h"],
+    visibility = ["//core:__subpackages__"],
+    deps = ["//core/randen"],
+)
+
 randen_cc_library(
     name = "engine",
     srcs = glob(
         ["*.cc"],
         exclude = ["*_test.cc"],
     ) + ["self_test.cc"],
-    hdrs = glob(["*.h"]),
+    hdrs = glob(
+        ["*.h"],
+        exclude = ["stream.h"],
+    ),
     visibility = ["//visibility:public"],
     deps = [
+        ":stream",
         "//core:status_macros",
         "//core/keys",
         "//core/randen",
+        "//core/trivium",
         "@randend_env//:absl",
         "@randend_env//:sodium",
     ],

@@ -25,10 +25,11 @@ class Substream {
   std::unique_ptr<Stream> Open(std::string_view purpose, uint64_t draw) const;
 
  private:
+  // Unset if the generator is not Randen.
   RoundKeys round_keys_;
   NodeKey node_;
   const Kernel& kernel_;
-  [[maybe_unused]] Generator generator_;
+  Generator generator_;
 };
 
 }  // namespace randen

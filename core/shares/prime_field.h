@@ -9,7 +9,6 @@
 #include <span>
 
 #include "core/engine/stream.h"
-#include "core/keys/secret.h"
 
 namespace randen::prime_field {
 
@@ -40,28 +39,11 @@ constexpr Element Invert(Element value) {
   return inverse;
 }
 
-// Takes two vectors of one length, at most 2^32. The products' halves are added up unreduced, so
-// the loop is only multiplications and additions, and becomes vector code.
-inline Element Dot(std::span<const Element> a, std::span<const Element> b) {
-  uint64_t wrapped_sum = 0;
-  uint64_t high_halves = 0;
-  for (size_t i = 0; i < a.size(); ++i) {
-    const uint64_t product = uint64_t{a[i]} * b[i];
-    wrapped_sum += product;
-    high_halves += product >> 32;
-  }
-  const uint64_t low_halves = wrapped_sum - (high_halves << 32);
-  return Reduce(Reduce(low_halves) + uint64_t{5} * Reduce(high_halves));
-}
+// Takes two vectors of one length, at most 2^32.
+Element Dot(std::span<const Element> a, std::span<const Element> b);
 
 // Exactly uniform. The time taken depends only on words that are thrown away.
-inline Element RandomElement(Stream& random) {
-  uint32_t word;
-  do {
-    random.Fill(BytesOf(word));
-  } while (word >= kPrime);
-  return word;
-}
+Element RandomElement(Stream& random);
 
 // Returns a mask word, and then each word XORed with twice the mask word: all below the prime.
 // The mask word depends on the words, so it is as secret as they are.

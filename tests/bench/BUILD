@@ -31,6 +31,8 @@ randen_cc_library(
     )
     for name, deps in {
         "fill": ["@randend_env//:openssl"],
+        "prime_field": [],
         "samplers": [],
+        "trivium": ["//core/trivium"],
     }.items()
 ]

@@ -2,14 +2,15 @@
 
 from itertools import count, islice
 
-from tests.model import randen_stream
+from tests.model import randen_stream, trivium
 from tests.model.keys import node_key
 
-PART = 1024 * randen_stream.SEGMENT
+SEGMENTS_PER_PART = 1024
+PART = SEGMENTS_PER_PART * randen_stream.SEGMENT
 BLOCK = 16_384
 
-# Each is chunks(node, purpose, draw, offset), and yields the stream from that byte on.
-GENERATORS = {"GENERATOR_RANDEN": randen_stream.chunks}
+# Each has a SEGMENT size, and chunks(node, purpose, draw, offset) yields its stream from there on.
+GENERATORS = {"GENERATOR_RANDEN": randen_stream, "GENERATOR_TRIVIUM": trivium}
 
 
 class Reader:
@@ -36,14 +37,15 @@ class Draw:
     def __init__(self, session, keys=()):
         self.node = node_key(session, keys)
         self.number = int(session.get("draw", 0))
-        self.chunks = GENERATORS[session.get("generator", "GENERATOR_RANDEN")]
+        self.generator = GENERATORS[session.get("generator", "GENERATOR_RANDEN")]
+        self.part = SEGMENTS_PER_PART * self.generator.SEGMENT
 
     def reader(self, purpose, offset=0):
-        return Reader(self.chunks(self.node, purpose, self.number, offset))
+        return Reader(self.generator.chunks(self.node, purpose, self.number, offset))
 
     def sequence(self, purpose, sampler, offset, size):
         """Returns `size` values of `sampler(reader)`, starting with value `offset`."""
         first, skip = divmod(offset, BLOCK)
-        readers = (self.reader(purpose, block * PART) for block in count(first))
+        readers = (self.reader(purpose, block * self.part) for block in count(first))
         values = (sampler(reader) for reader in readers for _ in range(BLOCK))
         return list(islice(values, skip, skip + size))

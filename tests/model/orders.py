@@ -3,7 +3,6 @@
 import math
 
 from tests.model.aes import aesenc, number, xor
-from tests.model.draw import PART
 
 SHUFFLE_LIMIT = 1_000_000
 PERMUTE_LIMIT = 65_536
@@ -80,5 +79,5 @@ def subset(draw, n, positions):
     if positions.stop <= steps:
         return head
     later = range(max(positions.start - steps, 0), positions.stop - steps)
-    o = order(draw.reader("sample", PART), n - steps, PERMUTE_LIMIT, later)
+    o = order(draw.reader("sample", draw.part), n - steps, PERMUTE_LIMIT, later)
     return head + [a[steps + index] for index in o]

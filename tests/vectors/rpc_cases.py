@@ -4,7 +4,7 @@ import sys
 from base64 import b64encode
 from itertools import count
 
-from tests.model import distributions
+from tests.model import distributions, trivium
 from tests.model.draw import BLOCK, PART, Draw
 from tests.model.orders import PERMUTE_LIMIT, SHUFFLE_LIMIT
 from tests.model.randen_stream import SEGMENT
@@ -186,6 +186,36 @@ def assign_cases():
         yield case(f"weights {weights[:4]}", "Assign", units=units, arms=arms)
 
 
+def trivium_cases():
+    session = SEEDED | {"generator": "GENERATOR_TRIVIUM"}
+
+    def switched(name, rpc, **fields):
+        return case(f"Trivium, {name}", rpc, session, **fields)
+
+    for offset in 0, 1, *around(512), trivium.SEGMENT - 1, trivium.SEGMENT, LAST - 40:
+        yield switched(f"offset {offset}", "GetBytes", size=40, offset=offset)
+    yield case("Trivium, child", "GetBytes", session | {"path": ["deck"], "draw": "7"}, size=16)
+    yield switched("chunks of 7", "StreamBytes", size=100, offset=460, chunkSize=7)
+    for rpc in "Shuffle", "Permute":
+        yield switched("size 52", rpc, size=52)
+        yield switched("start of 2^40", rpc, size=2**40, count=5)
+    for replace in False, True:
+        options = {"count": 3, "withReplacement": replace}
+        yield switched(f"population, replacement {replace}", "Sample", population=49, **options)
+        yield switched(f"weights, replacement {replace}", "Sample", weights=[2, 3, 5], **options)
+    large = SHUFFLE_LIMIT + PERMUTE_LIMIT + 1
+    yield switched("past a million", "Sample", population=large, offset=999_996, count=8)
+    plain = {"integer": {"max": "999"}, "bernoulli": {"p": 0.3}}
+    for name in "integer", "uniform", "normal", "exponential", "bernoulli":
+        distribution = {name: plain.get(name, {})}
+        yield switched(name, "GetNumbers", offset=BLOCK - 3, count=6, **distribution)
+    for kind in "text", "uuid":
+        yield switched(kind, "GetTokens", count=2, **{kind: {}})
+    yield switched("two arms", "Assign", units=UNITS, arms=ARMS)
+    draws = [{"getBytes": {"session": each, "size": "8"}} for each in (SEEDED, session)]
+    yield {"name": "Batch: both generators", "rpc": "Batch", "request": {"draws": draws}}
+
+
 def batch_cases():
     def draw(rpc, number, **fields):
         session = KEYED | ({"draw": str(number)} if number else {})
@@ -208,4 +238,4 @@ def batch_cases():
 
 def rpc_cases():
     groups = byte_cases, order_cases, sample_cases, number_cases, token_cases, assign_cases
-    return [each for group in (*groups, batch_cases) for each in group()]
+    return [each for group in (*groups, trivium_cases, batch_cases) for each in group()]

@@ -13,53 +13,77 @@
 namespace randen {
 namespace internal {
 
-// Rolls several dice from one word (Brackett-Rozinsky and Lemire, "Batched Ranged Random Integer
-// Generation"): each product's high half is a roll, and its low half goes on to the next die. As
-// for one die, what is left at the end tells if the word must be rejected.
-//
-// `ceiling` is at least the product of the sides. Keeping it saves working that out every time.
-template <size_t kDice, class Sides>
-[[gnu::always_inline]] inline void RollDice(Words<uint64_t>& words, Sides sides, uint64_t& ceiling,
-                                            uint64_t (&rolls)[kDice]) {
-  while (true) {
-    uint64_t rest = words.Next();
-    for (size_t d = 0; d < kDice; ++d) {
-      const __uint128_t product = __uint128_t{rest} * sides(d);
-      rolls[d] = static_cast<uint64_t>(product >> 64);
-      rest = static_cast<uint64_t>(product);
-    }
-    if (rest >= ceiling) [[likely]]
-      return;
-    ceiling = 1;
-    for (size_t d = 0; d < kDice; ++d) ceiling *= sides(d);
-    if (rest >= ceiling || rest >= -ceiling % ceiling) return;
-  }
+// Several dice come from one word (Brackett-Rozinsky and Lemire, "Batched Ranged Random Integer
+// Generation"): each product's high half is a roll, and its low half goes on to the next die.
+[[gnu::always_inline]] inline uint64_t RollDie(uint64_t& rest, uint64_t sides) {
+  const __uint128_t product = __uint128_t{rest} * sides;
+  rest = static_cast<uint64_t>(product);
+  return static_cast<uint64_t>(product >> 64);
 }
 
-// Goes on from step `i` in batches of kDice, while at least `least` items remain.
+// The dice have `top`, `top` - 1, ... sides, but never fewer than one.
+inline uint64_t Sides(uint64_t top, size_t die) { return top > die ? top - die : 1; }
+
+// As for one die, what is left of the word tells if it must be rejected. `ceiling` is at least the
+// product of the sides: keeping it saves working that out every time.
+template <size_t kDice>
+[[gnu::always_inline]] inline bool IsFair(uint64_t rest, uint64_t top, uint64_t& ceiling) {
+  if (rest >= ceiling) [[likely]] return true;
+  ceiling = 1;
+  for (size_t d = 0; d < kDice; ++d) ceiling *= Sides(top, d);
+  return rest >= ceiling || rest >= -ceiling % ceiling;
+}
+
+template <size_t kDice>
+[[gnu::always_inline]] inline void RollDice(Words<uint64_t>& words, uint64_t top, uint64_t& ceiling,
+                                            uint64_t (&rolls)[kDice]) {
+  uint64_t rest;
+  do {
+    rest = words.Next();
+    for (size_t d = 0; d < kDice; ++d) rolls[d] = RollDie(rest, Sides(top, d));
+  } while (!IsFair<kDice>(rest, top, ceiling));
+}
+
+// Goes on from step `i` in batches of kDice, while at least `least` items remain. Returns the next
+// step. A batch that is cut short still rolls all its dice, or its rolls would depend on `steps`.
 template <size_t kDice, class Swap>
-[[gnu::always_inline]] inline void SwapInBatches(Words<uint64_t>& words, uint64_t size,
-                                                 uint64_t steps, uint64_t least, uint64_t& i,
-                                                 Swap& swap) {
-  if (size - i < least) return;
+[[gnu::noinline]] uint64_t SwapInBatches(Words<uint64_t>& words, uint64_t size, uint64_t steps,
+                                         uint64_t least, uint64_t i, Swap swap) {
+  const uint64_t end = std::min(steps, size - std::min(size, std::max(least, kDice) - 1));
   uint64_t ceiling = std::numeric_limits<uint64_t>::max();
-  uint64_t rolls[kDice];
-  const uint64_t end = std::min(size - least + 1, steps < kDice ? 0 : steps - kDice + 1);
-  for (; i < end; i += kDice) {
-    RollDice(words, [&](size_t d) { return size - i - d; }, ceiling, rolls);
-    for (size_t d = 0; d < kDice; ++d) swap(i + d, i + d + rolls[d]);
+  while (i < steps && size - i >= least) {
+    uint64_t rolls[kDice];
+    RollDice(words, size - i, ceiling, rolls);
+    // Swaps by the rolls in hand while it rolls the next batch, so that no swap waits for a product.
+    while (i + kDice < end) {
+      const std::span<const uint64_t> ahead = words.Peek();
+      const uint64_t* word = ahead.data();
+      const uint64_t* const stop = word + std::min<uint64_t>(ahead.size(), (end - i - 1) / kDice);
+      uint64_t sides = size - i - kDice, rest;
+      do {
+        rest = *word++;
+        for (size_t d = 0; d < kDice; ++d, ++i) {
+          swap(i, i + rolls[d]);
+          rolls[d] = RollDie(rest, sides--);
+        }
+      } while (rest >= ceiling && word != stop);
+      words.Skip(word - ahead.data());
+      if (!IsFair<kDice>(rest, size - i, ceiling)) RollDice(words, size - i, ceiling, rolls);
+    }
+#pragma GCC unroll 6
+    for (size_t d = 0; d < kDice; ++d, ++i) {
+      if (i == steps) break;
+      swap(i, i + rolls[d]);
+    }
   }
-  // A batch that is cut short still rolls all its dice, or the first steps would depend on `steps`.
-  if (i < steps && size - i >= least) {
-    RollDice(words, [&](size_t d) { return size - i > d ? size - i - d : 1; }, ceiling, rolls);
-    for (size_t d = 0; i < steps; ++d, ++i) swap(i, i + rolls[d]);
-  }
+  return i;
 }
 
 }  // namespace internal
 
 // Calls swap(i, j) for the first `steps` steps of Fisher-Yates on `size` items, with j uniform from
 // i to size - 1. Step i settles position i. The last position needs no step, and gets no call.
+// `swap` is copied.
 template <class Swap>
 [[gnu::always_inline]] inline void ForEachSwap(Words<uint64_t>& words, uint64_t size,
                                                uint64_t steps, Swap swap) {
@@ -67,11 +91,13 @@ template <class Swap>
   steps = std::min(steps, size - 1);
   // As many dice as fit in 60 bits, so that at most one word in 16 is rejected.
   uint64_t i = 0;
-  internal::SwapInBatches<1>(words, size, steps, 1 << 30, i, swap);
-  internal::SwapInBatches<2>(words, size, steps, 1 << 20, i, swap);
-  internal::SwapInBatches<3>(words, size, steps, 1 << 15, i, swap);
-  internal::SwapInBatches<4>(words, size, steps, 1 << 12, i, swap);
-  internal::SwapInBatches<5>(words, size, steps, 1 << 10, i, swap);
+  if (size >= 1 << 10) {
+    i = internal::SwapInBatches<1>(words, size, steps, 1 << 30, i, swap);
+    i = internal::SwapInBatches<2>(words, size, steps, 1 << 20, i, swap);
+    i = internal::SwapInBatches<3>(words, size, steps, 1 << 15, i, swap);
+    i = internal::SwapInBatches<4>(words, size, steps, 1 << 12, i, swap);
+    i = internal::SwapInBatches<5>(words, size, steps, 1 << 10, i, swap);
+  }
   internal::SwapInBatches<6>(words, size, steps, 2, i, swap);
 }
 

@@ -26,8 +26,9 @@ class Reservoir {
   void Offer(uint64_t count, Make make) {
     const uint64_t seen = seen_, capacity = capacity_;
     for (uint64_t k = 0; k < count; ++k) {
-      uint64_t sides = seen + k + 1, place[1];
-      internal::RollDice(words_, [sides](size_t) { return sides; }, sides, place);
+      const uint64_t sides = seen + k + 1;
+      uint64_t ceiling = sides, place[1];
+      internal::RollDice(words_, sides, ceiling, place);
       if (place[0] < capacity) [[unlikely]]
         Enter(place[0], make(k));
     }

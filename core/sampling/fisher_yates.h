@@ -28,7 +28,8 @@ inline uint64_t Sides(uint64_t top, size_t die) { return top > die ? top - die :
 // product of the sides: keeping it saves working that out every time.
 template <size_t kDice>
 [[gnu::always_inline]] inline bool IsFair(uint64_t rest, uint64_t top, uint64_t& ceiling) {
-  if (rest >= ceiling) [[likely]] return true;
+  if (rest >= ceiling) [[likely]]
+    return true;
   ceiling = 1;
   for (size_t d = 0; d < kDice; ++d) ceiling *= Sides(top, d);
   return rest >= ceiling || rest >= -ceiling % ceiling;
@@ -54,7 +55,8 @@ template <size_t kDice, class Swap>
   while (i < steps && size - i >= least) {
     uint64_t rolls[kDice];
     RollDice(words, size - i, ceiling, rolls);
-    // Swaps by the rolls in hand while it rolls the next batch, so that no swap waits for a product.
+    // Swaps by the rolls in hand while it rolls the next batch, so that no swap waits for a
+    // product.
     while (i + kDice < end) {
       const std::span<const uint64_t> ahead = words.Peek();
       const uint64_t* word = ahead.data();

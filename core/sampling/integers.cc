@@ -7,40 +7,50 @@
 #include "core/randen/vectorized.h"
 #include "core/sampling/blocks.h"
 #include "core/sampling/checks.h"
+#include "core/sampling/runs.h"
 #include "core/status_macros.h"
 
 namespace randen {
 namespace {
 
-// Maps words to `min` plus a number up to `last`. Wide is twice as wide as Word.
+// Maps words to `min` plus a number below `size`. Wide is twice as wide as Word.
 template <class Word, class Wide, class Value>
 class Scaler {
  public:
-  Scaler(uint64_t min, Word last)
-      : min_(min), last_(last), reject_below_(Word(last + 1) == 0 ? 0 : Word(~last) % (last + 1)) {}
+  Scaler(uint64_t min, Word size) : min_(min), size_(size), reject_below_(Word(-size) % size) {}
 
-  RANDEN_INLINE bool operator()(Word word, Value& value) const {
-    const Wide product = Wide{word} * last_ + word;
+  bool rejects_often() const { return reject_below_ > std::numeric_limits<Word>::max() / 256; }
+
+  // False if the word is rejected.
+  RANDEN_INLINE bool Scale(Word word, Value& value) const {
+    const Wide product = Wide{word} * size_;
     value = static_cast<Value>(min_ + static_cast<uint64_t>(product >> 8 * sizeof(Word)));
     return static_cast<Word>(product) >= reject_below_;
   }
 
-  RANDEN_INLINE void Fill(Words<Word>& words, std::span<Value> out) const {
-    const Scaler scale = *this;
-    if (sizeof(Word) == 4 && reject_below_ < std::numeric_limits<Word>::max() / 256) {
-      return FillWordByWord(words, out, scale, [&](Words<Word>& rest) {
-        Value value;
-        while (!scale(rest.Next(), value)) continue;
-        return value;
-      });
+  RANDEN_INLINE bool ScaleRun(const Word* from, Value* to) const {
+    if constexpr (sizeof(Word) == 4) {
+      const Run<uint64_t> products =
+          __builtin_convertvector(LoadRun(from), Run<uint64_t>) * uint64_t{size_};
+      StoreRun(min_ + (products >> 32), to);
+      return NoneOf(Run<int64_t>(products & 0xffffffff) < int64_t{reject_below_});
+    } else {
+      // No vector instruction gives the high half of such a product.
+      for (size_t i = 0; i < kRun; ++i) {
+        if (!Scale(from[i], to[i])) return false;
+      }
+      return true;
     }
-    // Frequent rejections would be mispredicted: overwrite them instead.
+  }
+
+  // Overwrites what it rejects, since a branch would often be mispredicted.
+  RANDEN_INLINE void FillWithoutBranches(Words<Word>& words, std::span<Value> out) const {
     while (!out.empty()) {
       const std::span<const Word> ahead = words.Peek();
       const size_t size = std::min(ahead.size(), out.size());
       size_t accepted = 0;
 #pragma GCC unroll 4
-      for (size_t i = 0; i < size; ++i) accepted += scale(ahead[i], out[accepted]);
+      for (size_t i = 0; i < size; ++i) accepted += Scale(ahead[i], out[accepted]);
       words.Skip(size);
       out = out.subspan(accepted);
     }
@@ -48,17 +58,33 @@ class Scaler {
 
  private:
   uint64_t min_;
-  Word last_;
+  Word size_;
   Word reject_below_;
 };
 
 template <class Word, class Wide, class Value>
 absl::Status DrawScaled(Stream& stream, uint64_t min, Word last, uint64_t offset,
                         std::span<Value> out) {
-  const Scaler<Word, Wide, Value> scaler(min, last);
-  return DrawInBlocks<Word>(stream, offset, out, [&](Words<Word>& words, std::span<Value> values) {
-    Vectorized(words.kernel(), [&]() RANDEN_INLINE { scaler.Fill(words, values); });
-  });
+  // The size of the full range doesn't fit in a Word, and needs no scaling.
+  if (last == std::numeric_limits<Word>::max()) {
+    return DrawInBlocks<Word>(stream, offset, out, [min](Words<Word>& words, std::span<Value> to) {
+      for (Value& value : to) value = static_cast<Value>(min + words.Next());
+    });
+  }
+  const Scaler<Word, Wide, Value> scaler(min, last + 1);
+  if (scaler.rejects_often()) {
+    return DrawInBlocks<Word>(stream, offset, out, [&](Words<Word>& words, std::span<Value> to) {
+      Scaler(scaler).FillWithoutBranches(words, to);
+    });
+  }
+  return DrawInRuns<Word>(
+      stream, offset, out,
+      [scaler](const Word* from, Value* to) RANDEN_INLINE { return scaler.ScaleRun(from, to); },
+      [scaler](Words<Word>& words) {
+        Value value;
+        while (!scaler.Scale(words.Next(), value)) continue;
+        return value;
+      });
 }
 
 // Half a word serves a range of up to 2^32, which halves the cost of the stream.
@@ -108,14 +134,13 @@ template absl::Status DrawIndices(Stream&, uint64_t, uint64_t, std::span<uint64_
 absl::Status DrawBernoulli(Stream& stream, double p, uint64_t offset, std::span<int64_t> out) {
   RANDEN_RETURN_IF_ERROR(CheckRange("bernoulli.p", p, 0, 1));
   const auto first_digit = static_cast<uint32_t>(std::min(p * 0x1p32, 0x1p32 - 1));
-  const auto quick = [first_digit](uint32_t word, int64_t& value) RANDEN_INLINE {
-    value = word < first_digit;
-    return word != first_digit;
-  };
-  const auto slow = [p](Words<uint32_t>& words) { return IsFractionBelow(words, p); };
-  return DrawInBlocks<uint32_t>(stream, offset, out, [&](auto& words, std::span<int64_t> values) {
-    Vectorized(words.kernel(), [&]() RANDEN_INLINE { FillWordByWord(words, values, quick, slow); });
-  });
+  return DrawInRuns<uint32_t>(
+      stream, offset, out,
+      [first_digit](const uint32_t* from, int64_t* to) RANDEN_INLINE {
+        StoreRun(-(LoadRun(from) < first_digit), to);
+        return NoneOf(LoadRun(from) == first_digit);
+      },
+      [p](Words<uint32_t>& words) { return IsFractionBelow(words, p); });
 }
 
 }  // namespace randen

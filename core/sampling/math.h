@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include "core/randen/vectorized.h"
+#include "core/sampling/runs.h"
 
 namespace randen {
 
@@ -15,19 +16,23 @@ inline constexpr uint64_t kMantissaMask = (uint64_t{1} << 52) - 1;
 
 RANDEN_INLINE inline uint64_t Bits(double x) { return std::bit_cast<uint64_t>(x); }
 RANDEN_INLINE inline double FromBits(uint64_t bits) { return std::bit_cast<double>(bits); }
+RANDEN_INLINE inline Run<uint64_t> Bits(const Run<double>& x) { return Run<uint64_t>(x); }
+RANDEN_INLINE inline Run<double> FromBits(const Run<uint64_t>& bits) { return Run<double>(bits); }
+
+// Converts a number below 2^52 with instructions that AVX2 has.
+RANDEN_INLINE inline auto SmallToDouble(const auto& n) {
+  return FromBits(Bits(0x1p52) | n) - 0x1p52;
+}
+
+// The word's top 52 bits as a fraction in [0, 1).
+RANDEN_INLINE inline auto Fraction(const auto& word) {
+  return FromBits(Bits(1.0) | word >> 12) - 1.0;
+}
 
 // In [1, 2).
 RANDEN_INLINE inline double Mantissa(double x) {
   return FromBits(Bits(1.0) | (Bits(x) & kMantissaMask));
 }
-
-// Converts a number below 2^52 with instructions that AVX2 has.
-RANDEN_INLINE inline double SmallToDouble(uint64_t n) {
-  return FromBits(Bits(0x1p52) | n) - 0x1p52;
-}
-
-// The word's top 52 bits as a fraction in [0, 1).
-RANDEN_INLINE inline double Fraction(uint64_t word) { return FromBits(Bits(1.0) | word >> 12) - 1; }
 
 // The natural logarithm of a positive, normal number, to within a few units in the last place.
 RANDEN_INLINE inline double Log(double x) {

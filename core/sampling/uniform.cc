@@ -5,25 +5,23 @@
 
 #include "absl/strings/str_cat.h"
 #include "core/randen/vectorized.h"
-#include "core/sampling/blocks.h"
 #include "core/sampling/checks.h"
 #include "core/sampling/math.h"
+#include "core/sampling/runs.h"
 #include "core/status_macros.h"
 
 namespace randen {
 namespace {
 
-// A word's low 52 bits are the mantissa, and each leading zero halves the value.
-RANDEN_INLINE inline bool QuickUnit(uint64_t word, double& value) {
-  const uint64_t top = word >> 52;
-  const uint64_t exponent = (Bits(SmallToDouble(top)) & ~kMantissaMask) - (uint64_t{12} << 52);
-  value = FromBits(exponent | (word & kMantissaMask));
-  return top != 0;
+// A word's low 52 bits are the mantissa, and each leading zero halves the value. The top 12 bits
+// must not all be zero.
+RANDEN_INLINE inline auto LargeUnit(const auto& word) {
+  const auto top_as_fraction = FromBits(Bits(0x1p40) | word >> 52) - 0x1p40;
+  return FromBits((Bits(top_as_fraction) & ~kMantissaMask) | (word & kMantissaMask));
 }
 
 // The top 12 bits were all zero, so the count of zeros goes on in the next words.
-double SmallUnit(Words<uint64_t>& words) {
-  const uint64_t mantissa = words.Next();
+double SmallUnit(uint64_t mantissa, Words<uint64_t>& words) {
   for (uint64_t zeros = 12; zeros < 1022; zeros += 64) {
     if (const uint64_t word = words.Next(); word != 0) {
       zeros += std::countl_zero(word);
@@ -34,7 +32,9 @@ double SmallUnit(Words<uint64_t>& words) {
 }
 
 // The double before one that is not zero.
-RANDEN_INLINE inline double Before(double x) { return FromBits(Bits(x) + (x > 0 ? -1 : 1)); }
+RANDEN_INLINE inline auto Before(const auto& x) {
+  return FromBits(Bits(x) + (Bits(x) >> 63 << 1) - 1);
+}
 
 class Interval {
  public:
@@ -46,10 +46,11 @@ class Interval {
         last_(max == 0 ? -std::numeric_limits<double>::denorm_min() : Before(max / factor_)) {}
 
   // Rounds down: rounding to the nearest would give `min` half its share, and reach `max`.
-  RANDEN_INLINE double At(double unit) const {
-    const double distance = unit * width_;
-    const double nearest = min_ + distance;
-    const double below = nearest - min_ > distance ? Before(nearest) : nearest;
+  template <class Real>
+  RANDEN_INLINE Real At(const Real& unit) const {
+    const Real distance = unit * width_;
+    const Real nearest = min_ + distance;
+    const Real below = nearest - min_ > distance ? Before(nearest) : nearest;
     return (below < last_ ? below : last_) * factor_;
   }
 
@@ -59,16 +60,17 @@ class Interval {
 
 template <class Scale>
 absl::Status DrawScaled(Stream& stream, uint64_t offset, std::span<double> out, Scale scale) {
-  const auto quick = [scale](uint64_t word, double& value) RANDEN_INLINE {
-    double unit;
-    const bool enough = QuickUnit(word, unit);
-    value = scale(unit);
-    return enough;
-  };
-  const auto slow = [scale](Words<uint64_t>& words) { return scale(SmallUnit(words)); };
-  return DrawInBlocks<uint64_t>(stream, offset, out, [&](auto& words, std::span<double> values) {
-    Vectorized(words.kernel(), [&]() RANDEN_INLINE { FillWordByWord(words, values, quick, slow); });
-  });
+  return DrawInRuns<uint64_t>(
+      stream, offset, out,
+      [scale](const uint64_t* from, double* to) RANDEN_INLINE {
+        const Run<uint64_t> words = LoadRun(from);
+        StoreRun(scale(LargeUnit(words)), to);
+        return NoneOf(words >> 52 == 0);
+      },
+      [scale](Words<uint64_t>& words) RANDEN_INLINE {
+        const uint64_t word = words.Next();
+        return scale(word >> 52 == 0 ? SmallUnit(word, words) : LargeUnit(word));
+      });
 }
 
 }  // namespace
@@ -84,10 +86,10 @@ absl::Status DrawUniform(Stream& stream, double min, double max, uint64_t offset
   }
   // Interval would change nothing here.
   if (min == 0 && max == 1) {
-    return DrawScaled(stream, offset, out, [](double unit) RANDEN_INLINE { return unit; });
+    return DrawScaled(stream, offset, out, [](const auto& unit) RANDEN_INLINE { return unit; });
   }
   return DrawScaled(stream, offset, out,
-                    [interval = Interval(min, max)](double unit)
+                    [interval = Interval(min, max)](const auto& unit)
                         RANDEN_INLINE { return interval.At(unit); });
 }
 

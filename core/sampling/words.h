@@ -55,30 +55,4 @@ class Words {
   Stream& stream_;
 };
 
-// The common shape of samplers that nearly always turn one word into one value.
-// `quick(word, value)` must be free of branches, so that runs of it become vector code; it returns
-// false if that word needs more. `slow(words)` then makes the value, starting at the same word.
-template <class Word, class Value, class Quick, class Slow>
-[[gnu::always_inline]] inline void FillWordByWord(Words<Word>& words, std::span<Value> out,
-                                                  Quick quick, Slow slow) {
-  constexpr size_t kRun = 16;
-  while (!out.empty()) {
-    const std::span<const Word> ahead = words.Peek();
-    const Word* __restrict from = ahead.data();
-    Value* __restrict to = out.data();
-    const size_t size = std::min(ahead.size(), out.size());
-    size_t done = 0;
-    for (; done + kRun <= size; done += kRun) {
-      Word failures = 0;
-#pragma clang loop vectorize(assume_safety) unroll(disable)
-      for (size_t i = done; i < done + kRun; ++i) failures += !quick(from[i], to[i]);
-      if (failures != 0) break;
-    }
-    while (done < size && quick(from[done], to[done])) ++done;
-    words.Skip(done);
-    if (done < size) out[done++] = slow(words);
-    out = out.subspan(done);
-  }
-}
-
 }  // namespace randen

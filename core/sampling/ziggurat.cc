@@ -2,11 +2,12 @@
 
 #include <cmath>
 #include <cstddef>
+#include <cstring>
 
 #include "core/randen/vectorized.h"
-#include "core/sampling/blocks.h"
 #include "core/sampling/checks.h"
 #include "core/sampling/math.h"
+#include "core/sampling/runs.h"
 #include "core/status_macros.h"
 
 namespace randen {
@@ -58,30 +59,54 @@ class Ziggurat {
     bottom_[kLayers] = 1;
   }
 
-  // True if the point is under the layer above, and so under the curve.
-  RANDEN_INLINE bool Place(uint64_t word, double& x) const {
-    x = Fraction(word) * width_[word % kLayers];
-    return x < width_[word % kLayers + 1];
-  }
-
-  RANDEN_INLINE static double Signed(uint64_t word, double x) {
-    return FromBits(Bits(x) | (word << 53 & Curve::kSignBit));
-  }
-
-  double Next(Words<uint64_t>& words) const {
+  RANDEN_INLINE double Next(Words<uint64_t>& words) const {
     while (true) {
       const uint64_t word = words.Next();
       const size_t layer = word % kLayers;
-      double x;
-      if (Place(word, x)) return Signed(word, x);
+      const double x = Fraction(word) * width_[layer];
+      // A point under the layer above is under the curve.
+      if (x < width_[layer + 1]) [[likely]]
+        return Signed(word, x);
       if (layer == 0) return Signed(word, Curve::Tail(words));
-      const double y =
-          bottom_[layer] + Fraction(words.Next()) * (bottom_[layer + 1] - bottom_[layer]);
-      if (x < Curve::Inverse(y)) return Signed(word, x);
+      if (IsUnderCurve(layer, x, words.Next())) return Signed(word, x);
     }
   }
 
+  // False if a word needs more than Next's first test.
+  RANDEN_INLINE bool NextRun(const uint64_t* from, Run<double>& values) const {
+    // Two neighbouring widths come in one load, which beats any gather instruction.
+    using Pair [[gnu::vector_size(16)]] = double;
+    const auto widths = [&](size_t i) RANDEN_INLINE {
+      uint16_t low_bits;
+      std::memcpy(&low_bits, from + i, sizeof low_bits);
+      Pair pair;
+      std::memcpy(&pair, &width_[low_bits % kLayers], sizeof pair);
+      return pair;
+    };
+    const auto every_other = [&](size_t i) RANDEN_INLINE {
+      return __builtin_shufflevector(
+          __builtin_shufflevector(widths(i), widths(i + 2), 0, 1, 2, 3),
+          __builtin_shufflevector(widths(i + 4), widths(i + 6), 0, 1, 2, 3), 0, 1, 2, 3, 4, 5, 6,
+          7);
+    };
+    const Run<double> even = every_other(0), odd = every_other(1);
+    const Run<uint64_t> words = LoadRun(from);
+    const Run<double> x =
+        Fraction(words) * __builtin_shufflevector(even, odd, 0, 8, 2, 10, 4, 12, 6, 14);
+    values = Signed(words, x);
+    return NoneOf(x >= __builtin_shufflevector(even, odd, 1, 9, 3, 11, 5, 13, 7, 15));
+  }
+
  private:
+  RANDEN_INLINE static auto Signed(const auto& word, const auto& x) {
+    return FromBits(Bits(x) | (word << 53 & Curve::kSignBit));
+  }
+
+  [[gnu::noinline]] bool IsUnderCurve(size_t layer, double x, uint64_t word) const {
+    const double y = bottom_[layer] + Fraction(word) * (bottom_[layer + 1] - bottom_[layer]);
+    return x < Curve::Inverse(y);
+  }
+
   double width_[kLayers + 1] = {};
   double bottom_[kLayers + 1] = {};
 };
@@ -89,16 +114,15 @@ class Ziggurat {
 template <class Curve, class Scale>
 absl::Status DrawScaled(Stream& stream, uint64_t offset, std::span<double> out, Scale scale) {
   static const Ziggurat<Curve> ziggurat;
-  const auto quick = [scale](uint64_t word, double& value) RANDEN_INLINE {
-    double x;
-    const bool inside = ziggurat.Place(word, x);
-    value = scale(ziggurat.Signed(word, x));
-    return inside;
-  };
-  const auto slow = [scale](Words<uint64_t>& words) { return scale(ziggurat.Next(words)); };
-  return DrawInBlocks<uint64_t>(stream, offset, out, [&](auto& words, std::span<double> values) {
-    Vectorized(words.kernel(), [&]() RANDEN_INLINE { FillWordByWord(words, values, quick, slow); });
-  });
+  return DrawInRuns<uint64_t>(
+      stream, offset, out,
+      [scale](const uint64_t* from, double* to) RANDEN_INLINE {
+        Run<double> values;
+        const bool all_inside = ziggurat.NextRun(from, values);
+        StoreRun(scale(values), to);
+        return all_inside;
+      },
+      [scale](Words<uint64_t>& words) RANDEN_INLINE { return scale(ziggurat.Next(words)); });
 }
 
 }  // namespace
@@ -108,13 +132,13 @@ absl::Status DrawNormal(Stream& stream, double mean, double stddev, uint64_t off
   RANDEN_RETURN_IF_ERROR(CheckRange("normal.mean", mean, -1e300, 1e300));
   RANDEN_RETURN_IF_ERROR(CheckRange("normal.stddev", stddev, 0, 1e300));
   return DrawScaled<NormalCurve>(stream, offset, out,
-                                 [=](double z) RANDEN_INLINE { return mean + stddev * z; });
+                                 [=](const auto& z) RANDEN_INLINE { return mean + stddev * z; });
 }
 
 absl::Status DrawExponential(Stream& stream, double rate, uint64_t offset, std::span<double> out) {
   RANDEN_RETURN_IF_ERROR(CheckRange("exponential.rate", rate, 1e-300, 1e300));
   return DrawScaled<ExponentialCurve>(
-      stream, offset, out, [mean = 1 / rate](double x) RANDEN_INLINE { return x * mean; });
+      stream, offset, out, [mean = 1 / rate](const auto& x) RANDEN_INLINE { return x * mean; });
 }
 
 }  // namespace randen

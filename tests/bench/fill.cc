@@ -23,16 +23,16 @@ namespace {
 
 // Randen takes 272 AES rounds for 240 bytes. This does as many for `bytes`, in 12 chains that
 // never wait for each other or for memory.
-#define RANDEN_AES_LIMIT(Name, isa, Vector, aesenc)                   \
-  [[gnu::target(isa)]] void Name(size_t bytes) {                      \
-    Vector chain[12] = {}, key = {};                                  \
+#define RANDEN_AES_LIMIT(Name, isa, Vector, aesenc)                        \
+  [[gnu::target(isa)]] void Name(size_t bytes) {                           \
+    Vector chain[12] = {}, key = {};                                       \
     for (size_t done = 0; done < bytes * 272 / 15; done += sizeof chain) { \
-      _Pragma("GCC unroll 12") for (size_t i = 0; i < 12; ++i) {      \
-        Vector next = aesenc(chain[i], key);                          \
-        asm volatile("" : "+v"(next));                                \
-        chain[i] = next;                                              \
-      }                                                               \
-    }                                                                 \
+      _Pragma("GCC unroll 12") for (size_t i = 0; i < 12; ++i) {           \
+        Vector next = aesenc(chain[i], key);                               \
+        asm volatile("" : "+v"(next));                                     \
+        chain[i] = next;                                                   \
+      }                                                                    \
+    }                                                                      \
   }
 RANDEN_AES_LIMIT(Limit128, "aes", __m128i, _mm_aesenc_si128)
 RANDEN_AES_LIMIT(Limit256, "vaes,avx2", __m256i, _mm256_aesenc_epi128)

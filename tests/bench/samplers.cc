@@ -57,7 +57,9 @@ void TimeNumbers(size_t count) {
     Time<int64_t>("numbers", absl::StrCat("integers below ", bound), count,
                   [=](Stream& s, auto out) { return DrawIntegers(s, 0, bound - 1, 0, out); });
   }
-  const auto reals = [=](std::string_view name, auto draw) { Time<double>("numbers", name, count, draw); };
+  const auto reals = [=](std::string_view name, auto draw) {
+    Time<double>("numbers", name, count, draw);
+  };
   reals("uniform", [](Stream& s, auto out) { return DrawUniform(s, 0, 1, 0, out); });
   reals("uniform from -3 to 7", [](Stream& s, auto out) { return DrawUniform(s, -3, 7, 0, out); });
   reals("normal", [](Stream& s, auto out) { return DrawNormal(s, 0, 1, 0, out); });
@@ -77,9 +79,8 @@ void TimeWeighted(size_t size, size_t with_replacement, size_t without) {
 
 void TimeOthers() {
   for (const size_t count : {52, 100'000}) {
-    Time<uint64_t>("others", "sample from 10^12", count, [](Stream& s, auto out) {
-      return DrawSubset(s, 1'000'000'000'000, 0, out);
-    });
+    Time<uint64_t>("others", "sample from 10^12", count,
+                   [](Stream& s, auto out) { return DrawSubset(s, 1'000'000'000'000, 0, out); });
     Time<uint64_t>("others", "slice of a permutation of 2·10^9", count, [](Stream& s, auto out) {
       return DrawPermutation(s, 2'000'000'000, 1'000'000'007, out);
     });

@@ -1,0 +1,115 @@
+"""The process's gRPC channels, one for each endpoint, and what a fork does to them.
+
+gRPC's threads don't survive a fork. Some builds restart them in the child, unless a call is under
+way; others, such as conda-forge's, never do, and the child's first call hangs. But every build
+stops its threads once its last channel is closed. So all channels are closed before a fork, and
+both processes open new ones when they next need them. Calls that this breaks are retried.
+"""
+
+import contextlib
+import os
+import threading
+import time
+from pathlib import Path
+
+import grpc
+
+from randen._endpoint import Endpoint
+from randen._errors import ForkError, InvalidArgumentError
+
+# They take about 10 ms, and never stop if other code holds a channel.
+_THREADS_STOP_SECONDS = 2.0
+_THREAD_NAMES = ("event_engine", "lifeguard", "grpc")
+
+
+class Channel:
+    def __init__(self, endpoint: Endpoint) -> None:
+        self.pems = endpoint.read_pems()
+        self.calls_under_way: set[object] = set()
+        self._channel = endpoint.open(self.pems)
+        self._methods: dict[str, grpc.UnaryUnaryMultiCallable] = {}
+
+    def method(self, name: str) -> grpc.UnaryUnaryMultiCallable:
+        """Takes and returns encoded messages."""
+        if name not in self._methods:
+            self._methods[name] = self._channel.unary_unary(f"/randen.v1.RandomService/{name}")
+        return self._methods[name]
+
+    def close(self) -> None:
+        self._channel.close()
+
+
+def _grpc_has_threads() -> bool:
+    for name in Path("/proc/self/task").glob("*/comm"):
+        with contextlib.suppress(OSError):
+            if name.read_text(errors="replace").startswith(_THREAD_NAMES):
+                return True
+    return False
+
+
+class Channels:
+    def __init__(self) -> None:
+        self._open: dict[Endpoint, Channel] = {}
+        # Held while a channel opens or closes, and across a fork.
+        self._lock = threading.Lock()
+        self._opened_since_fork = False
+        self._forked_with_threads = False
+        self._grpc_is_dead = False
+
+    def get(self, endpoint: Endpoint) -> Channel:
+        return self._open.get(endpoint) or self._connect(endpoint)
+
+    def close_if_idle(self, endpoint: Endpoint) -> None:
+        with self._lock:
+            if endpoint in self._open and not self._open[endpoint].calls_under_way:
+                self._open.pop(endpoint).close()
+
+    def close_if_certificates_changed(self, endpoint: Endpoint) -> None:
+        # A file may be missing or empty in the middle of a rotation.
+        with self._lock, contextlib.suppress(OSError, InvalidArgumentError):
+            if endpoint in self._open and self._open[endpoint].pems != endpoint.read_pems():
+                self._open.pop(endpoint).close()
+
+    def _connect(self, endpoint: Endpoint) -> Channel:
+        if self._grpc_is_dead:
+            raise ForkError(
+                "this process was forked while other code held a gRPC channel or server, and this "
+                "build of grpcio can't recover from that: close it before the fork, use the "
+                "'spawn' or 'forkserver' start method, or install grpcio from PyPI"
+            )
+        with self._lock:
+            if endpoint not in self._open:
+                self._opened_since_fork = True
+                self._open[endpoint] = Channel(endpoint)
+            return self._open[endpoint]
+
+    def before_fork(self) -> None:
+        self._lock.acquire()
+        while self._open:
+            self._open.popitem()[1].close()
+        give_up = time.monotonic() + (_THREADS_STOP_SECONDS if self._opened_since_fork else 0)
+        self._opened_since_fork = False
+        while (running := _grpc_has_threads()) and time.monotonic() < give_up:
+            time.sleep(0.002)
+        self._forked_with_threads = running
+
+    def after_fork_in_parent(self) -> None:
+        self._lock.release()
+
+    def after_fork_in_child(self) -> None:
+        self._lock = threading.Lock()
+        self._grpc_is_dead |= self._forked_with_threads and not _has_other_threads()
+
+
+def _has_other_threads() -> bool:
+    """In a new child, only a fork handler can have started one. It may have no name yet."""
+    return len(os.listdir("/proc/self/task")) > 1
+
+
+channels = Channels()
+
+os.register_at_fork(
+    before=channels.before_fork,
+    after_in_parent=channels.after_fork_in_parent,
+    after_in_child=channels.after_fork_in_child,
+)

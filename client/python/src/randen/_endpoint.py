@@ -1,0 +1,94 @@
+"""Where a daemon is, and how to open a channel to it."""
+
+import codecs
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import grpc
+
+from randen._errors import InvalidArgumentError
+
+_CHANNEL_OPTIONS: dict[str, str | int] = {
+    # An http_proxy in the environment must not see seeds and results.
+    "grpc.enable_http_proxy": 0,
+    # Retries are ours, and gRPC's would hold a copy of each request.
+    "grpc.enable_retries": 0,
+    # By default, gRPC may take two minutes to notice that a daemon is back.
+    "grpc.initial_reconnect_backoff_ms": 100,
+    "grpc.max_reconnect_backoff_ms": 1000,
+    "grpc.use_local_subchannel_pool": 1,
+}
+
+
+class Pems(NamedTuple):
+    ca: bytes | None
+    key: bytes | None
+    cert: bytes | None
+
+    def __repr__(self) -> str:
+        return "Pems(...)"
+
+
+def _read_pem(name: str, path: str | os.PathLike[str] | None) -> bytes | None:
+    if path is None:
+        return None
+    pem = Path(path).read_bytes().removeprefix(codecs.BOM_UTF8)
+    # gRPC would take an empty CA file to mean the public authorities.
+    if b"-----BEGIN " not in pem:
+        raise InvalidArgumentError(f"the TLS {name} file {path} is not in PEM format")
+    return pem
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tls:
+    """Paths of PEM files. They are read again when a connection fails, so they may be rotated."""
+
+    # Who vouches for the server. Default: gRPC's list of public authorities.
+    ca: str | os.PathLike[str] | None = None
+    # This client's certificate and private key, for mutual TLS.
+    cert: str | os.PathLike[str] | None = None
+    key: str | os.PathLike[str] | None = None
+    # The name to expect in the server's certificate. Default: the host of the address.
+    server_name: str | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("ca", "cert", "key"):
+            path = getattr(self, name)
+            # Else an OSError would quote the key.
+            if path is not None and "-----BEGIN " in os.fsdecode(path):
+                raise InvalidArgumentError(f"{name} must be the path of a file, not its contents")
+        if (self.cert is None) != (self.key is None):
+            raise InvalidArgumentError("mutual TLS needs both cert and key")
+
+    def _read(self) -> Pems:
+        return Pems(*(_read_pem(name, getattr(self, name)) for name in Pems._fields))
+
+
+class Endpoint(NamedTuple):
+    address: str
+    tls: Tls | None
+    options: tuple[tuple[str, str | int], ...]
+
+    def read_pems(self) -> Pems | None:
+        return None if self.tls is None else self.tls._read()
+
+    def open(self, pems: Pems | None) -> grpc.Channel:
+        options = _CHANNEL_OPTIONS | dict(self.options)
+        if self.tls is None or pems is None:
+            return grpc.insecure_channel(self.address, list(options.items()))
+        if self.tls.server_name is not None:
+            options["grpc.ssl_target_name_override"] = self.tls.server_name
+        credentials = grpc.ssl_channel_credentials(*pems)
+        return grpc.secure_channel(self.address, credentials, list(options.items()))
+
+
+def check_address(address: str) -> str:
+    if not isinstance(address, str):
+        raise TypeError(f"address must be a str, not {type(address).__name__}")
+    scheme, _, rest = address.partition(":")
+    is_host_and_port = address.rpartition(":")[2].isdecimal() and scheme not in ("http", "https")
+    if not rest or not (scheme == "unix" or is_host_and_port):
+        raise InvalidArgumentError(f"address is {address!r}; it must be unix:PATH or HOST:PORT")
+    return address

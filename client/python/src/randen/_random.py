@@ -1,0 +1,128 @@
+"""A random.Random that reads the daemon's bytes."""
+
+import operator
+import os
+import random
+import struct
+import threading
+import weakref
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from randen._blocking import Client, Cursor, Session
+from randen._errors import ForkError
+
+_FIRST_WORDS, _MOST_WORDS = 256, 32_768
+
+_instances: "weakref.WeakSet[Random]" = weakref.WeakSet()
+
+
+class Random(random.Random):
+    """For code that expects the standard library's interface.
+
+    It reads a client's fresh bytes, or a session's bytes, ahead and in 64-bit words; of a cursor
+    it takes one draw. The methods on top of `random` and `getrandbits` are Python's own, so their
+    results differ from the daemon's methods and may change with Python's version.
+    """
+
+    gauss_next: float | None
+
+    def __init__(self, source: Client | Session | Cursor) -> None:
+        if not isinstance(source, Client | Session | Cursor):
+            raise TypeError(
+                f"source must be a Client, Session or Cursor, not {type(source).__name__}"
+            )
+        self._origin = source.next() if isinstance(source, Cursor) else source
+        self._lock = threading.Lock()
+        self._restart(self._origin, 0)
+        _instances.add(self)
+
+    def random(self) -> float:
+        try:
+            return (next(self._words) >> 11) * 2**-53
+        except StopIteration:
+            return (self._word() >> 11) * 2**-53
+
+    def getrandbits(self, k: int, /) -> int:
+        k = operator.index(k)
+        if k < 0:
+            raise ValueError("number of bits must be non-negative")
+        if k <= 64:
+            try:
+                return next(self._words) >> 64 - k
+            except StopIteration:
+                return self._word() >> 64 - k
+        count = -(-k // 64)
+        data = struct.pack(f"<{count}Q", *(self._word() for _ in range(count)))
+        return int.from_bytes(data, "little") >> 64 * count - k
+
+    def seed(self, a: Any = None, version: int = 2) -> None:
+        """Starts over on the session's child `str(a)`. A fresh Random can't be seeded."""
+        if isinstance(self._origin, Client):
+            if a is not None:
+                raise TypeError("fresh results can't be seeded; make a Random of a session")
+        elif isinstance(a, int | str):
+            self._restart(self._origin.child(str(a)), 0)
+        else:
+            raise TypeError(f"the seed must be an int or a str, not {type(a).__name__}")
+
+    def getstate(self) -> tuple[Any, ...]:
+        """The session and the place in it. It shows no seed when printed."""
+        if isinstance(self._source, Client):
+            raise NotImplementedError("fresh results have no state")
+        with self._lock:
+            return self._source, self._fetched - operator.length_hint(self._words), self.gauss_next
+
+    def setstate(self, state: tuple[Any, ...]) -> None:
+        if isinstance(self._origin, Client):
+            raise NotImplementedError("fresh results have no state")
+        session, words_read, gauss_next = state
+        self._restart(session, words_read)
+        self.gauss_next = gauss_next
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        state = None if isinstance(self._source, Client) else self.getstate()
+        return type(self), (self._origin,), state
+
+    def _restart(self, source: Client | Session, words_read: int) -> None:
+        with self._lock:
+            self._source, self._fetched = source, words_read
+            self._words: Iterator[int] = iter(())
+            self._next_fetch = _FIRST_WORDS
+            self._pid = os.getpid()
+            self.gauss_next = None
+
+    def _word(self) -> int:
+        with self._lock:
+            while (word := next(self._words, None)) is None:
+                self._fetch()
+            return word
+
+    def _fetch(self) -> None:
+        offset = 0
+        if isinstance(self._source, Session):
+            if self._pid != os.getpid():
+                raise ForkError(
+                    "this Random was made before a fork, so both processes would get the same "
+                    "results; call seed() in each worker, with a different value"
+                )
+            offset = 8 * self._fetched
+        data = self._source.bytes(8 * self._next_fetch, offset=offset)
+        self._words = iter(np.frombuffer(data, "<u8").tolist())
+        self._fetched += self._next_fetch
+        self._next_fetch = min(2 * self._next_fetch, _MOST_WORDS)
+
+    def _drop_parents_words(self) -> None:
+        self._lock = threading.Lock()
+        self._fetched -= operator.length_hint(self._words)
+        self._words, self.gauss_next = iter(()), None
+
+
+def _after_fork_in_child() -> None:
+    for instance in _instances:
+        instance._drop_parents_words()
+
+
+os.register_at_fork(after_in_child=_after_fork_in_child)

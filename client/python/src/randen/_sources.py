@@ -1,0 +1,196 @@
+"""What clients, sessions and cursors are, whether they block or are awaited."""
+
+import copy
+import os
+import threading
+from collections.abc import Mapping
+from typing import Any, Generic, NoReturn, TypeVar, overload
+
+from randen._calls import Call, Link
+from randen._channels import channels
+from randen._draw import open_session
+from randen._endpoint import Endpoint, Tls, check_address
+from randen._errors import ForkError, InvalidArgumentError
+from randen._identity import Generator, Identity, Kind
+from randen._orders import NamedByPath, Orders
+from randen._steps import Steps
+from randen._token import format_token, parse_token
+from randen._values import Values
+from randen.v1 import random_pb2 as pb
+
+DEFAULT_ADDRESS = "127.0.0.1:7310"
+
+S = TypeVar("S", bound="BaseSession")
+Linked = TypeVar("Linked", bound="_Immutable")
+
+
+def _seconds(name: str, value: float) -> float:
+    if not value > 0:
+        raise InvalidArgumentError(f"{name} is {value}; it must be above 0 seconds")
+    return value
+
+
+class _Immutable(Values, Orders):
+    def with_timeout(self: Linked, seconds: float | None) -> Linked:
+        """The same, but each call must end within `seconds`, slices and retries included."""
+        other = copy.copy(self)
+        timeout = None if seconds is None else _seconds("timeout", seconds)
+        other._link = self._link._replace(timeout=timeout)
+        return other
+
+
+class BaseSession(_Immutable, NamedByPath):
+    def __init__(self, link: Link, identity: Identity) -> None:
+        self._link, self._identity = link, identity
+
+    def child(self: S, name: str) -> S:
+        """An independent substream, at draw 0."""
+        return type(self)(self._link, self._identity.child(name))
+
+    def at(self: S, draw: int) -> S:
+        """The same substream at another draw."""
+        return type(self)(self._link, self._identity.at(draw))
+
+    @property
+    def token(self) -> str:
+        """The session on one line, which replays its results. See `kind` before logging it."""
+        return format_token(self._identity)
+
+    @property
+    def kind(self) -> Kind:
+        """A "keyed" token is useless without the key. A "seed" or "secret" one needs nothing."""
+        return self._identity.kind
+
+    @property
+    def key_id(self) -> str | None:
+        return self._identity.key_id
+
+    @property
+    def path(self) -> tuple[str, ...]:
+        return self._identity.path
+
+    @property
+    def draw(self) -> int:
+        return self._identity.draw
+
+    def _take(self) -> Identity:
+        return self._identity
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, BaseSession) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
+
+    def __repr__(self) -> str:
+        key = "" if self.key_id is None else f" key_id={self.key_id}"
+        return f"<randen.{type(self).__name__} {self.kind}{key} path={self.path} draw={self.draw}>"
+
+
+class BaseCursor(Values, Orders, Generic[S]):
+    def __init__(self, session: S) -> None:
+        self._link, self._start = session._link, session
+        self._taken = 0
+        self._lock = threading.Lock()
+        self._pid = os.getpid()
+
+    def next(self) -> S:
+        """Takes the next draw, and returns the session that stands for it."""
+        return type(self._start)(self._link, self._take())
+
+    @property
+    def position(self) -> S:
+        """The session at the next draw. A cursor on it goes on from here."""
+        return self._start.at(self._start.draw + self._taken)
+
+    @property
+    def last_token(self) -> str | None:
+        """The token of the latest draw. Where threads or tasks share the cursor, use `next`."""
+        taken = self._taken
+        return self._start.at(self._start.draw + taken - 1).token if taken else None
+
+    def _take(self) -> Identity:
+        if os.getpid() != self._pid:
+            raise ForkError(
+                "this cursor was made before a fork, so both processes would take the same draws; "
+                "give each worker a child of the session"
+            )
+        with self._lock:
+            identity = self._start._identity.at(self._start.draw + self._taken)
+            self._taken += 1
+        return identity
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(
+            "a copy of a cursor would take the same draws; pass on a child of the session, or "
+            "save cursor.position"
+        )
+
+    def __repr__(self) -> str:
+        return f"<randen.{type(self).__name__} {self._taken} draws after {self._start!r}>"
+
+
+class BaseClient(_Immutable, Generic[S]):
+    _session_type: type[S]
+
+    def __init__(
+        self,
+        address: str | None = None,
+        *,
+        tls: Tls | None = None,
+        timeout: float | None = None,
+        retry_for: float = 10.0,
+        channel_options: Mapping[str, str | int] | None = None,
+    ) -> None:
+        """Connects at the first call.
+
+        address: `unix:PATH` or `HOST:PORT`. Default: $RANDEN_SERVER, or else 127.0.0.1:7310.
+        timeout: seconds for each whole call, or each chunk of a stream. Default: no limit.
+        retry_for: seconds without a reply, retries included, after which a call fails.
+        channel_options: gRPC's channel arguments.
+        """
+        if address is None:
+            address = os.environ.get("RANDEN_SERVER") or DEFAULT_ADDRESS
+        if not isinstance(tls, Tls | None):
+            raise TypeError(f"tls must be a randen.Tls, not {type(tls).__name__}")
+        endpoint = Endpoint(check_address(address), tls, tuple((channel_options or {}).items()))
+        timeout = None if timeout is None else _seconds("timeout", timeout)
+        self._link = Link(endpoint, timeout, _seconds("retry_for", retry_for))
+
+    @overload
+    def session(self, token: str) -> S: ...
+    @overload
+    def session(
+        self, *, seed: str, key_id: str | None = None, generator: Generator = "randen"
+    ) -> S: ...
+    def session(
+        self,
+        token: str | None = None,
+        *,
+        seed: str | None = None,
+        key_id: str | None = None,
+        generator: Generator = "randen",
+    ) -> Any:
+        """The session of a token, or of a seed and perhaps one of the daemon's keys. No RPC."""
+        if token is not None:
+            if (seed, key_id, generator) != (None, None, "randen"):
+                raise TypeError("a token is the whole session: it takes no other argument")
+            return self._session_type(self._link, parse_token(token))
+        if not isinstance(seed, str):
+            raise TypeError(f"session() needs a token, or a seed that is a str, not {type(seed)}")
+        return self._session_type(self._link, Identity.checked(seed, key_id, generator))
+
+    def close(self) -> None:
+        """Disconnects, unless a call is under way. A later call connects again."""
+        channels.close_if_idle(self._link.endpoint)
+
+    def _open_session(self, seed_only: bool) -> Steps[S]:
+        identity = yield from open_session(self._link, self._link.deadline(), seed_only)
+        return self._session_type(self._link, identity)
+
+    def _info(self) -> Steps[pb.GetInfoResponse]:
+        reply = yield from Call(self._link, "GetInfo", b"").finish(self._link.deadline())
+        return pb.GetInfoResponse.FromString(reply)
+
+    def __repr__(self) -> str:
+        return f"<randen.{type(self).__name__} {self._link.endpoint.address}>"

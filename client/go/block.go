@@ -1,0 +1,70 @@
+package randen
+
+import (
+	"sync"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/encoding"
+	protocodec "google.golang.org/grpc/encoding/proto"
+	"google.golang.org/grpc/mem"
+	"google.golang.org/protobuf/encoding/protowire"
+
+	pb "github.com/randend/randend/client/go/randenv1"
+)
+
+// block is a GetBytes reply whose data stays in the frames that it arrived in. The stock codec
+// would join them, and then copy the data into new memory.
+type block struct {
+	*pb.GetBytesResponse
+	data mem.Reader
+}
+
+type blockCodec struct{ encoding.CodecV2 }
+
+var withBlockCodec = grpc.ForceCodecV2(blockCodec{encoding.GetCodecV2(protocodec.Name)})
+
+// The tags of GetBytesResponse.
+const (
+	modeTag = 1<<3 | byte(protowire.VarintType)
+	dataTag = 2<<3 | byte(protowire.BytesType)
+)
+
+func (c blockCodec) Unmarshal(frames mem.BufferSlice, target any) error {
+	b := target.(*block)
+	var head [16]byte
+	frames.CopyTo(head[:])
+	size, sizeBytes := protowire.ConsumeVarint(head[3:])
+	if start := 3 + sizeBytes; head[0] == modeTag && head[1] < 0x80 && head[2] == dataTag &&
+		sizeBytes > 0 && start <= frames.Len() && size == uint64(frames.Len()-start) {
+		b.Mode = pb.Mode(head[1])
+		b.data.Reset(frames)
+		_, err := b.data.Discard(start)
+		return err
+	}
+	// Protocol Buffers allows other layouts, and a later release may add a field.
+	err := c.CodecV2.Unmarshal(frames, b.GetBytesResponse)
+	b.data.Reset(mem.BufferSlice{mem.SliceBuffer(b.Data)})
+	return err
+}
+
+// framePool recycles HTTP/2 frames. gRPC's own pool zeroes each one before the socket fills it.
+type framePool struct{}
+
+const frameBytes = 16 << 10
+
+var idleFrames = sync.Pool{New: func() any { return new(make([]byte, frameBytes)) }}
+
+func (framePool) Get(length int) *[]byte {
+	if length > frameBytes {
+		return new(make([]byte, length))
+	}
+	frame := idleFrames.Get().(*[]byte)
+	*frame = (*frame)[:length]
+	return frame
+}
+
+func (framePool) Put(frame *[]byte) {
+	if cap(*frame) == frameBytes {
+		idleFrames.Put(frame)
+	}
+}

@@ -39,7 +39,12 @@ class WordwiseTrivium {
   // The last 128 bits that were fed to it.
   struct Register {
     // What cell n holds in each of the next 64 rounds.
-    uint64_t operator[](int n) const { return older >> (128 - n) | newer << (n - 64); }
+    uint64_t operator[](int n) const {
+      uint64_t early = older >> (128 - n);
+      // Keeps the compiler from SHLD, which would slow this peer down on AMD's CPUs.
+      asm("" : "+r"(early));
+      return early | newer << (n - 64);
+    }
     uint64_t older = 0, newer = 0;
   };
 

@@ -41,7 +41,7 @@ absl::Status CheckCost(const Cost& cost) {
 
 uint64_t SetUpWork(const v1::Session& session, uint64_t offset) {
   const uint64_t stream = 1000 + (offset == 0 ? 0 : 20'000);
-  const uint64_t slowdown = session.generator() == v1::GENERATOR_TRIVIUM ? 20 : 1;
+  const uint64_t slowdown = session.generator() == v1::GENERATOR_TRIVIUM ? 4 : 1;
   return 100 * static_cast<uint64_t>(session.path_size()) + stream * slowdown;
 }
 

@@ -32,9 +32,11 @@ randen_cc_library(
 
 randen_cc_test(
     name = "engine_test",
-    srcs = glob(
-        ["*_test.cc"],
-        exclude = ["self_test.cc"],
-    ),
-    deps = [":engine"],
+    srcs = glob(["*_test.cc"]),
+    data = ["//tests/vectors:stream_v1.json"],
+    deps = [
+        ":engine",
+        "//core/testing",
+        "@randend_env//:protobuf",
+    ],
 )

@@ -16,3 +16,12 @@ randen_cc_library(
         "@randend_env//:utf8",
     ],
 )
+
+randen_cc_test(
+    name = "keys_test",
+    srcs = glob(["*_test.cc"]),
+    deps = [
+        ":keys",
+        "//core/testing",
+    ],
+)

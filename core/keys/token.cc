@@ -95,6 +95,7 @@ absl::StatusOr<std::string> FormatToken(const Session& session) {
 
 absl::StatusOr<Session> ParseToken(std::string_view token) {
   token = absl::StripAsciiWhitespace(token);
+  if (token.empty()) return BadToken("it is empty");
   if (token.size() > kMaxTokenBytes) return BadToken("it is longer than any session");
   const std::vector<std::string_view> parts = absl::StrSplit(token, absl::MaxSplits('.', 2));
   if (parts[0] != kPrefix) {

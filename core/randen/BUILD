@@ -68,3 +68,13 @@ randen_cc_library(
     visibility = ["//visibility:public"],
     deps = [":kernel_" + name for name in KERNELS] + ["@randend_env//:absl"],
 )
+
+randen_cc_test(
+    name = "randen_test",
+    srcs = glob(["*_test.cc"]),
+    deps = [
+        ":randen",
+        "//core/testing",
+        "@randend_env//:absl_random",
+    ],
+)

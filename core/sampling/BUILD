@@ -18,3 +18,12 @@ randen_cc_library(
         "@randend_env//:utf8",
     ],
 )
+
+randen_cc_test(
+    name = "sampling_test",
+    srcs = glob(["*_test.cc"]),
+    deps = [
+        ":sampling",
+        "//core/testing",
+    ],
+)

@@ -1,0 +1,122 @@
+#include "core/sampling/text.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/strings/str_join.h"
+#include "core/sampling/integers.h"
+#include "core/testing/samplers.h"
+#include "core/testing/status.h"
+#include "gmock/gmock.h"
+
+namespace randen {
+namespace {
+
+using namespace std::string_literals;
+
+// These two have the shape of the other Draw functions.
+auto Text(std::string_view letters, uint64_t length) {
+  return [=, alphabet = Alphabet::Parse(letters).value()](Stream& stream, uint64_t offset,
+                                                          std::span<std::string> out) {
+    auto next = out.begin();
+    return DrawText(stream, alphabet, length, offset, out.size(),
+                    [&](std::string_view token) { *next++ = token; });
+  };
+}
+
+absl::Status Uuids(Stream& stream, uint64_t offset, std::span<std::string> out) {
+  auto next = out.begin();
+  return DrawUuids(stream, offset, out.size(), [&](std::string_view token) { *next++ = token; });
+}
+
+// That many code points in a row, from U+10000 on.
+std::string AstralLetters(size_t count) {
+  std::string text;
+  for (size_t i = 0; i < count; ++i) {
+    text += {'\xf0', char(0x90 + (i >> 12)), char(0x80 + (i >> 6 & 63)), char(0x80 + (i & 63))};
+  }
+  return text;
+}
+
+using Tokens = SamplerTest;
+RANDEN_ON_EVERY_KERNEL(Tokens);
+
+TEST_P(Tokens, TextRejectsTheWordsThatWouldFavourALetter) {
+  const auto token = [](const std::vector<uint32_t>& words) {
+    return Scripted<std::string>(Text(Alphabet::kAlphanumeric, 2), words);
+  };
+  const RejectionEdge<uint32_t> edge(62);
+  const char letter = Alphabet::kAlphanumeric[uint64_t{edge.accepted} * 62 >> 32];
+  EXPECT_EQ(token({0, 1, ~0U}), "0z");
+  EXPECT_EQ(token({~0U, edge.rejected, edge.accepted}), "z"s + letter);
+}
+
+TEST_P(Tokens, TextCountsCodePoints) {
+  EXPECT_EQ(
+      (Scripted<std::string, uint32_t>(Text("\0é€🎲"s, 5), {~0U, 2U << 30, 0, 1U << 30, ~0U})),
+      "🎲€\0é🎲"s);
+  const std::string largest = AstralLetters(Alphabet::kMaxSize);
+  EXPECT_EQ((Scripted<std::string, uint32_t>(Text(largest, 1), {~0U})),
+            largest.substr(largest.size() - 4));
+}
+
+TEST_P(Tokens, TextIsOneSequenceOfLettersCutToLength) {
+  constexpr std::string_view kLetters = "abcdefg";
+  std::vector<uint32_t> indices(2 * kMaxTextLength);
+  ASSERT_EQ(DrawIndices(*SeededStream(BestKernel()), 7, 0, std::span(indices)), absl::OkStatus());
+  std::string letters;
+  for (const uint32_t index : indices) letters += kLetters[index];
+  for (const uint64_t length : {1UL, 7UL, kBlockValues - 1, kBlockValues, kMaxTextLength}) {
+    const uint64_t count = std::max(kBlockValues / length, 1UL);
+    const auto tokens = Seeded<std::string>(Text(kLetters, length), count, count);
+    EXPECT_TRUE(absl::StrJoin(tokens, "") == letters.substr(count * length, count * length));
+    EXPECT_THAT(tokens, testing::Each(testing::SizeIs(length)));
+  }
+}
+
+TEST_P(Tokens, AUuidIsSixteenBytesWithItsVersionAndVariant) {
+  EXPECT_EQ(Scripted<std::string>(Uuids, {0, 0}), "00000000-0000-4000-8000-000000000000");
+  EXPECT_EQ(Scripted<std::string>(Uuids, {kOnes, kOnes}), "ffffffff-ffff-4fff-bfff-ffffffffffff");
+  EXPECT_EQ(Scripted<std::string>(Uuids, {0x7766554433221100, 0xffeeddccbbaa9988}),
+            "00112233-4455-4677-8899-aabbccddeeff");
+  const auto whole = Seeded<std::string>(Uuids, 0, 1000);
+  EXPECT_TRUE(
+      std::ranges::equal(Seeded<std::string>(Uuids, 239, 482), std::span(whole).subspan(239, 482)));
+}
+
+TEST_P(Tokens, RefuseLengthsAndOffsetsPastTheirLimits) {
+  const auto stream = SeededStream(kernel());
+  std::string one[1];
+  EXPECT_THAT(Text("ab", 0)(*stream, 0, one), IsInvalid("text.length is 0"));
+  EXPECT_THAT(Text("ab", kMaxTextLength + 1)(*stream, 0, one), IsInvalid("text.length is 65537"));
+  EXPECT_EQ(Text("ab", 5)(*stream, kOnes / 5 - 1, one), absl::OkStatus());
+  EXPECT_THAT(Text("ab", 5)(*stream, kOnes / 5, one), IsInvalid("the limit at this length"));
+  EXPECT_EQ(Uuids(*stream, kOnes / 16 - 1, one), absl::OkStatus());
+  EXPECT_THAT(Uuids(*stream, kOnes / 16, one), IsInvalid("the limit"));
+}
+
+TEST(Alphabet, RefusesWhatWouldBeBiasedOrBroken) {
+  EXPECT_THAT(Alphabet::Parse(""), IsInvalid("has 0 code points"));
+  EXPECT_THAT(Alphabet::Parse("🎲"), IsInvalid("has 1 code points"));
+  EXPECT_THAT(Alphabet::Parse(AstralLetters(65537)), IsInvalid("has 65537 code points"));
+  EXPECT_THAT(Alphabet::Parse("a\nb\n"), IsInvalid("duplicate, \"\\n\", at position 3"));
+  EXPECT_THAT(Alphabet::Parse("éa€é"), IsInvalid("duplicate, \"é\", at position 3"));
+  for (const char* broken : {"ab\xff", "ab\xc3", "ab\xc0\x80", "ab\xed\xa0\x80"}) {
+    EXPECT_THAT(Alphabet::Parse(broken), IsInvalid("not UTF-8"));
+  }
+}
+
+TEST(Alphabet, KnowsItsWidestLetter) {
+  EXPECT_EQ(Alphabet::WidestLetter(""), 1U);
+  EXPECT_EQ(Alphabet::WidestLetter("a\x7f"), 1U);
+  EXPECT_EQ(Alphabet::WidestLetter("aé"), 2U);
+  EXPECT_EQ(Alphabet::WidestLetter("€é"), 3U);
+  EXPECT_EQ(Alphabet::WidestLetter("a🎲€"), 4U);
+}
+
+}  // namespace
+}  // namespace randen

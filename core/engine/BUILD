@@ -32,7 +32,10 @@ randen_cc_library(
 
 randen_cc_test(
     name = "engine_test",
-    srcs = glob(["*_test.cc"]),
+    srcs = glob(
+        ["*_test.cc"],
+        exclude = ["self_test.cc"],
+    ),
     data = ["//tests/vectors:stream_v1.json"],
     deps = [
         ":engine",

@@ -25,6 +25,10 @@ absl::StatusOr<FreshEngine> FreshEngine::Create(const FreshStreams& streams) {
   if (madvise(page, sizeof(Page), MADV_WIPEONFORK) != 0) {
     return absl::ErrnoToStatus(errno, "the engine can't be made fork-safe: MADV_WIPEONFORK");
   }
+  // Some versions of qemu-user accept any advice and follow none.
+  if (madvise(page, sizeof(Page), -1) == 0) {
+    return absl::FailedPreconditionError("the engine can't be made fork-safe: madvise is ignored");
+  }
   sodium_mlock(page, sizeof(Page));  // Best effort, as for all locked memory.
   RANDEN_RETURN_IF_ERROR(engine.StartStream());
   return engine;

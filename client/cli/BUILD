@@ -2,7 +2,13 @@ load("//tools/bazel:cc.bzl", "randen_cc_binary")
 
 randen_cc_binary(
     name = "randen",
-    srcs = ["main.cc"],
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]),
     visibility = ["//visibility:public"],
-    deps = ["//server/draws"],
+    deps = [
+        "//client/cpp",
+        "//core/shares",
+    ],
 )

@@ -1,0 +1,134 @@
+#include "client/cli/global_options.h"
+
+#include <cstdlib>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "client/cli/input.h"
+#include "core/status_macros.h"
+
+namespace randen::cli {
+namespace {
+
+constexpr std::string_view kTlsOptions[] = {"tls", "tls-ca", "tls-cert", "tls-key"};
+
+absl::StatusOr<std::optional<TlsFiles>> ChosenTls(const Arguments& arguments) {
+  bool wanted = false;
+  for (const std::string_view name : kTlsOptions) {
+    wanted |= arguments.Has(name);
+    // An unset shell variable must not widen whom we trust.
+    if (name != "tls" && arguments.Text(name) == "") return arguments.Forbid(name, "is empty");
+  }
+  if (!wanted) return std::nullopt;
+  if (arguments.Has("tls-cert") != arguments.Has("tls-key")) {
+    return UsageError("--tls-cert and --tls-key go together");
+  }
+  return TlsFiles{.ca = arguments.Text("tls-ca").value_or(""),
+                  .cert = arguments.Text("tls-cert").value_or(""),
+                  .key = arguments.Text("tls-key").value_or("")};
+}
+
+// A command line is public on its machine, so a secret token comes from a file.
+absl::StatusOr<Session> ReadToken(std::string_view token) {
+  if (!token.starts_with('@')) return ParseToken(token);
+  RANDEN_ASSIGN_OR_RETURN(Input input, Input::Open(token.substr(1)));
+  RANDEN_ASSIGN_OR_RETURN(const WipedVector<char> text, input.ReadSecret());
+  return ParseToken(WithoutBom({text.data(), text.size()}));
+}
+
+}  // namespace
+
+absl::StatusOr<std::optional<Server>> ChosenServer(const Arguments& arguments) {
+  std::optional<std::string_view> address = arguments.Text("server");
+  if (address) {
+    if (address->empty()) return UsageError("--server is empty");
+    RANDEN_RETURN_IF_ERROR(arguments.Forbid("keys", "draws in-process: it allows no --server"));
+  } else if (const char* usual = std::getenv("RANDEN_SERVER");
+             usual != nullptr && *usual != '\0' && !arguments.Has("keys")) {
+    address = usual;
+  } else {
+    RANDEN_RETURN_IF_ERROR(arguments.Forbid(kTlsOptions, "needs --server"));
+    return std::nullopt;
+  }
+  RANDEN_ASSIGN_OR_RETURN(auto tls, ChosenTls(arguments));
+  RANDEN_ASSIGN_OR_RETURN(const double seconds, arguments.Real("timeout", 30));
+  if (seconds <= 0) return UsageError("--timeout must be above 0");
+  return Server{
+      *address,
+      {.tls = std::move(tls), .timeout = absl::Seconds(seconds), .wait_for_server = false}};
+}
+
+absl::StatusOr<KeyRing> ChosenKeys(const Arguments& arguments) {
+  if (!arguments.Has("keys")) return KeyRing();
+  if (arguments.Text("keys") == "") return UsageError("--keys is empty");
+  return KeyRing::Load(*arguments.Text("keys"));
+}
+
+absl::StatusOr<Client> ChosenClient(const Arguments& arguments) {
+  RANDEN_ASSIGN_OR_RETURN(const std::optional<Server> server, ChosenServer(arguments));
+  if (server) return Client::Connect(server->address, server->options);
+  RANDEN_ASSIGN_OR_RETURN(KeyRing keys, ChosenKeys(arguments));
+  return Client::InProcess(std::move(keys));
+}
+
+absl::StatusOr<Session> MoveSession(const Arguments& arguments, Session session) {
+  for (const std::string_view name : arguments.All("path")) session = session.Child(name);
+  RANDEN_ASSIGN_OR_RETURN(session.draw, arguments.Count("draw", session.draw));
+  if (const auto name = arguments.Text("generator")) {
+    if (name != "randen" && name != "trivium") {
+      return UsageError(
+          absl::StrCat("--generator is ", Quote(*name), "; it must be randen or trivium"));
+    }
+    session.generator = name == "trivium" ? Generator::kTrivium : Generator::kRanden;
+  }
+  RANDEN_RETURN_IF_ERROR(CheckSession(session));
+  return session;
+}
+
+absl::StatusOr<std::optional<Session>> ChosenSession(const Arguments& arguments,
+                                                     std::optional<std::string_view> token) {
+  if (token) RANDEN_RETURN_IF_ERROR(arguments.Forbid("session", "allows no second token"));
+  if (!token) token = arguments.Text("session");
+  if (!arguments.Has("seed")) RANDEN_RETURN_IF_ERROR(arguments.Forbid("key-id", "needs --seed"));
+  Session root;
+  if (token) {
+    RANDEN_RETURN_IF_ERROR(arguments.Forbid("seed", "allows no token beside it"));
+    RANDEN_ASSIGN_OR_RETURN(root, ReadToken(*token));
+  } else if (arguments.Has("seed")) {
+    // As from an unset shell variable. Going on would give other results than were meant.
+    if (arguments.Text("seed") == "") return UsageError("--seed is empty");
+    if (arguments.Text("key-id") == "") return UsageError("--key-id is empty");
+    root.seed = *arguments.Text("seed");
+    root.key_id = arguments.Text("key-id").value_or("");
+  } else {
+    RANDEN_RETURN_IF_ERROR(arguments.Forbid(kPlaceOptions, "needs --seed or --session"));
+    return std::nullopt;
+  }
+  return MoveSession(arguments, std::move(root));
+}
+
+absl::StatusOr<Draw> ChosenDraw(const Arguments& arguments) {
+  RANDEN_ASSIGN_OR_RETURN(std::optional<Session> session, ChosenSession(arguments));
+  if (!session) RANDEN_RETURN_IF_ERROR(arguments.Forbid("offset", "needs --seed or --session"));
+  RANDEN_ASSIGN_OR_RETURN(const Client client, ChosenClient(arguments));
+  return session ? client.With(*std::move(session)) : client.Fresh();
+}
+
+absl::StatusOr<Draw> ChosenSessionDraw(const Arguments& arguments) {
+  if (arguments.Has("seed") || arguments.Has("session")) return ChosenDraw(arguments);
+  return UsageError("--seed or --session is required");
+}
+
+absl::Status ForbidSession(const Arguments& arguments) {
+  constexpr std::string_view kReason = "has no effect here: this command uses no session";
+  RANDEN_RETURN_IF_ERROR(arguments.Forbid(kRootOptions, kReason));
+  return arguments.Forbid(kPlaceOptions, kReason);
+}
+
+absl::Status ForbidServer(const Arguments& arguments) {
+  constexpr std::string_view kReason = "has no effect here: keys never travel to or from a daemon";
+  RANDEN_RETURN_IF_ERROR(arguments.Forbid("server", kReason));
+  return arguments.Forbid(kTlsOptions, kReason);
+}
+
+}  // namespace randen::cli

@@ -1,0 +1,65 @@
+// The options that every command takes: where to draw, and in which session.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "client/cli/arguments.h"
+#include "client/cpp/client.h"
+
+namespace randen::cli {
+
+inline constexpr Option kGlobalOptions[] = {
+    {"server", 0, "ADDR", "use the daemon at unix:PATH or HOST:PORT (or set RANDEN_SERVER)"},
+    {"keys", 0, "DIR", "draw in-process, with the keys in DIR"},
+    {"session", 0, "TOKEN", "replay this session; @FILE reads the token from FILE"},
+    {"seed", 0, "TEXT", "use the session with this seed"},
+    {"key-id", 0, "ID", "mix this key into the seed"},
+    {"path", 0, "NAME", "go to this child of the session; repeat to go deeper", true},
+    {"draw", 0, "N", "use this draw of the session"},
+    {"generator", 0, "NAME", "randen, or trivium to cross-check a seed-only session"},
+    {"tls", 0, "", "speak TLS, trusting the system's authorities"},
+    {"tls-ca", 0, "FILE", "speak TLS, trusting this authority"},
+    {"tls-cert", 0, "FILE", "show this client certificate"},
+    {"tls-key", 0, "FILE", "the key of that certificate"},
+    {"timeout", 0, "SECONDS", "the longest wait for the daemon (default: 30)"},
+    {"quiet", 'q', "", "show no progress"},
+    {"help", 'h', "", "show this help"},
+    {"version", 0, "", "show the version"},
+};
+
+// The options that say what a session's root is, and those that move on from there.
+inline constexpr std::string_view kRootOptions[] = {"session", "seed", "key-id"};
+inline constexpr std::string_view kPlaceOptions[] = {"path", "draw", "generator"};
+
+struct Server {
+  std::string_view address;
+  ConnectOptions options;
+};
+
+// Empty for in-process.
+absl::StatusOr<std::optional<Server>> ChosenServer(const Arguments& arguments);
+
+// An empty ring without --keys.
+absl::StatusOr<KeyRing> ChosenKeys(const Arguments& arguments);
+
+absl::StatusOr<Client> ChosenClient(const Arguments& arguments);
+
+// Empty for fresh results. `token`, if given, stands for --session.
+absl::StatusOr<std::optional<Session>> ChosenSession(const Arguments& arguments,
+                                                     std::optional<std::string_view> token = {});
+
+// Applies kPlaceOptions.
+absl::StatusOr<Session> MoveSession(const Arguments& arguments, Session session);
+
+absl::StatusOr<Draw> ChosenDraw(const Arguments& arguments);
+
+// For what a session's path names, such as a permutation: fresh is a usage error.
+absl::StatusOr<Draw> ChosenSessionDraw(const Arguments& arguments);
+
+// Usage errors for commands that would otherwise ignore those options.
+absl::Status ForbidSession(const Arguments& arguments);
+absl::Status ForbidServer(const Arguments& arguments);
+
+}  // namespace randen::cli

@@ -1,0 +1,135 @@
+// The commands about keys. They run here: no key ever travels to or from a daemon.
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "client/cli/commands.h"
+#include "client/cli/descriptor.h"
+#include "client/cli/global_options.h"
+#include "client/cli/input.h"
+#include "client/cli/output.h"
+#include "core/engine/key_grade.h"
+#include "core/keys/key_file.h"
+#include "core/shares/key_shares.h"
+#include "core/status_macros.h"
+
+namespace randen::cli {
+namespace {
+
+constexpr Option kKeyFileOption = {"output", 'o', "FILE",
+                                   "write a new FILE, mode 0600; it never overwrites"};
+
+absl::Status CheckLocal(const Arguments& arguments) {
+  RANDEN_RETURN_IF_ERROR(ForbidSession(arguments));
+  RANDEN_RETURN_IF_ERROR(arguments.Forbid("keys", "has no effect here"));
+  return ForbidServer(arguments);
+}
+
+absl::Status WriteKey(const Arguments& arguments, const Key& key) {
+  const WipedVector<char> line = FormatKey(key);
+  const std::string_view text(line.data(), line.size());
+  if (!arguments.Has("output")) return Print(text);
+  const std::string path(*arguments.Text("output"));
+  Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+  if (!file.valid() && errno == EEXIST) {
+    return absl::AlreadyExistsError(Quote(path) + " exists, and a key is never overwritten");
+  }
+  if (file.valid() && file.WriteAll(text) && fsync(file.get()) == 0) return absl::OkStatus();
+  const int error = errno;
+  if (file.valid()) unlink(path.c_str());
+  return absl::ErrnoToStatus(error, "writing " + Quote(path));
+}
+
+absl::Status Keygen(const Arguments& arguments) {
+  RANDEN_RETURN_IF_ERROR(CheckLocal(arguments));
+  RANDEN_ASSIGN_OR_RETURN(const Key key, KeyGradeGenerator().NewKey());
+  return WriteKey(arguments, key);
+}
+
+absl::Status List(const Arguments& arguments) {
+  RANDEN_RETURN_IF_ERROR(ForbidSession(arguments));
+  RANDEN_ASSIGN_OR_RETURN(const std::optional<Server> server, ChosenServer(arguments));
+  std::string text;
+  if (server) {
+    RANDEN_ASSIGN_OR_RETURN(const Client client, ChosenClient(arguments));
+    RANDEN_ASSIGN_OR_RETURN(const v1::GetInfoResponse info, client.GetInfo());
+    for (const std::string& id : info.key_ids()) {
+      absl::StrAppend(&text, id, id == info.current_key_id() ? " current\n" : "\n");
+    }
+    return Print(text);
+  }
+  if (!arguments.Has("keys")) return UsageError("--keys or --server is required");
+  RANDEN_ASSIGN_OR_RETURN(const KeyRing keys, ChosenKeys(arguments));
+  for (const KeyRing::Entry& entry : keys.entries()) {
+    text += entry.id;
+    for (const std::string& file : entry.files) {
+      absl::StrAppend(&text, " ", absl::Utf8SafeCHexEscape(file));
+    }
+    text += '\n';
+  }
+  return Print(text);
+}
+
+absl::Status Split(const Arguments& arguments) {
+  RANDEN_RETURN_IF_ERROR(CheckLocal(arguments));
+  RANDEN_RETURN_IF_ERROR(arguments.Require("shares"));
+  RANDEN_RETURN_IF_ERROR(arguments.Require("threshold"));
+  RANDEN_ASSIGN_OR_RETURN(const uint64_t shares, arguments.Count("shares", 0));
+  RANDEN_ASSIGN_OR_RETURN(const uint64_t threshold, arguments.Count("threshold", 0));
+  if (const absl::Status valid = CheckSplit(shares, threshold); !valid.ok()) {
+    return UsageError(valid.message());
+  }
+  const std::string_view path = arguments.operands()[0];
+  RANDEN_ASSIGN_OR_RETURN(const Key key, ReadKeyFile(path == "-" ? "/dev/stdin" : path));
+  KeyGradeGenerator generator;
+  RANDEN_ASSIGN_OR_RETURN(const auto lines, SplitKey(key, shares, threshold, generator));
+  return Print({lines.data(), lines.size()});
+}
+
+absl::Status Combine(const Arguments& arguments) {
+  RANDEN_RETURN_IF_ERROR(CheckLocal(arguments));
+  if (!arguments.operands().empty()) {
+    return UsageError("shares go on standard input: others can read a command line");
+  }
+  RANDEN_ASSIGN_OR_RETURN(Input input, Input::Open("-"));
+  RANDEN_ASSIGN_OR_RETURN(const WipedVector<char> lines, input.ReadSecret());
+  RANDEN_ASSIGN_OR_RETURN(const Key key, CombineShares({lines.data(), lines.size()}));
+  return WriteKey(arguments, key);
+}
+
+}  // namespace
+
+std::vector<Command> KeyCommands() {
+  return {
+      {.name = "keygen",
+       .summary = "make a key, as 64 hex digits",
+       .options = {kKeyFileOption},
+       .run = Keygen},
+      {.name = "key list",
+       .summary = "list the ids of the keys in --keys, or of the daemon's",
+       .run = List},
+      {.name = "key split",
+       .operands = "--shares N --threshold K FILE",
+       .least_operands = 1,
+       .most_operands = 1,
+       .summary = "split a key into shares for backup, one a line",
+       .options = {{"shares", 0, "N", "how many shares to make, up to 255"},
+                   {"threshold", 0, "K", "how many of them give the key back, 2 to N"}},
+       .run = Split},
+      // It refuses operands by itself, so as not to quote a share.
+      {.name = "key combine",
+       .most_operands = SIZE_MAX,
+       .summary = "read shares on standard input, and write the key",
+       .options = {kKeyFileOption},
+       .run = Combine},
+  };
+}
+
+}  // namespace randen::cli

@@ -1,0 +1,61 @@
+// Lines as bytes: nothing but the delimiter has a meaning. Each includes its delimiter.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "client/cli/arguments.h"
+#include "client/cli/huge_buffer.h"
+#include "client/cli/input.h"
+#include "client/cli/output.h"
+
+namespace randen::cli {
+
+inline constexpr Option kZeroOption = {"zero-terminated", 'z', "", "lines end in NUL, not newline"};
+
+inline char ChosenDelimiter(const Arguments& arguments) {
+  return arguments.Has(kZeroOption.name) ? '\0' : '\n';
+}
+
+// Finds lines by number in a block from Input, 64 bytes at a step.
+class LineFinder {
+ public:
+  LineFinder(std::string_view block, char delimiter) : block_(block), delimiter_(delimiter) {}
+
+  uint64_t CountLines() const;
+
+  // Each call must ask for a later line than the last.
+  std::string_view Find(uint64_t number);
+
+ private:
+  std::string_view block_;
+  char delimiter_;
+  // Where the line with that number starts.
+  size_t position_ = 0;
+  uint64_t number_ = 0;
+};
+
+// A whole input in memory, to be written in any order.
+class Lines {
+ public:
+  static absl::StatusOr<Lines> Read(Input& input, char delimiter);
+  // Each word is one line, whatever it holds.
+  static Lines Of(std::span<const std::string_view> words, char delimiter);
+
+  uint64_t size() const { return size_; }
+
+  void Write(std::span<const uint64_t> numbers, Output& output) const;
+
+ private:
+  Lines() = default;
+
+  HugeBuffer<char> text_;
+  // One more than there are lines.
+  HugeBuffer<uint64_t> starts_;
+  uint64_t size_ = 0;
+};
+
+}  // namespace randen::cli

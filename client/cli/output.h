@@ -1,0 +1,115 @@
+#pragma once
+
+#include <sys/stat.h>
+
+#include <charconv>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "client/cli/arguments.h"
+#include "client/cli/descriptor.h"
+#include "client/cli/progress.h"
+#include "client/cpp/sequence.h"
+
+namespace randen::cli {
+
+inline constexpr Option kOutputOption = {"output", 'o', "FILE",
+                                         "write to FILE; it may be the input"};
+
+// Writes a little text to standard output, and keeps no copy.
+absl::Status Print(std::string_view text);
+
+// Standard output or the file of --output, in large writes. The file is opened at the first write,
+// so an earlier failure leaves it alone. After an error, writes do nothing and status() tells.
+class Output {
+ public:
+  explicit Output(const Arguments& arguments);
+  Output(const Output&) = delete;
+  Output& operator=(const Output&) = delete;
+  ~Output();
+
+  // If the output could be where this input came from, it is written beside it and takes its
+  // place only when it is whole.
+  void Protect(const struct stat& input) { input_ = input; }
+
+  const absl::Status& status() const { return status_; }
+
+  void Write(std::string_view text) {
+    if (text.size() >= kRoom) return WriteLarge(text);
+    char* const next = Reserve(text.size());
+    std::memcpy(next, text.data(), text.size());
+    Commit(next + text.size());
+  }
+
+  void WriteLine(std::string_view text, char delimiter = '\n') {
+    Write(text);
+    Write({&delimiter, 1});
+  }
+
+  // Writes `add` plus each number. Reals get the shortest text that reads back the same.
+  template <class T>
+  void WriteNumbers(std::span<const T> numbers, char delimiter = '\n', T add = 0) {
+    constexpr size_t kLongest = 32;
+    for (const T number : numbers) {
+      char* next = Reserve(kLongest);
+      next = std::to_chars(next, next + kLongest, add == 0 ? number : add + number).ptr;
+      *next = delimiter;
+      Commit(next + 1);
+    }
+  }
+
+  // Room for up to kRoom bytes. Commit then takes the end of those that count.
+  static constexpr size_t kRoom = 16 << 10;
+  char* Reserve(size_t size) {
+    if (used_ + size > kBufferBytes) [[unlikely]]
+      Flush();
+    return &buffer_[used_];
+  }
+  void Commit(const char* end) { used_ = end - buffer_.get(); }
+
+  // Passes each piece of a slice to `write`, until a write fails.
+  template <class T, class Writer>
+  absl::Status WriteAll(const Sequence<T>& values, Slice slice, Writer write) {
+    double done = 0;
+    return values.ForEach(slice, [&](std::span<const T> piece) {
+      done += piece.size();
+      if (slice.count) progress_.SetFraction(done / *slice.count);
+      write(piece);
+      return status_;
+    });
+  }
+
+  void Flush();
+
+  // Without this call, the end of the output is lost.
+  absl::Status Finish();
+
+ private:
+  static constexpr size_t kBufferBytes = 128 << 10;
+
+  void WriteLarge(std::string_view text);
+  void Send(std::string_view data);
+  absl::Status Open();
+  absl::Status OpenReplacement(const struct stat& old_file);
+  absl::Status Error(std::string_view action) const;
+
+  const std::optional<std::string> path_;
+  const std::unique_ptr<char[]> buffer_ = std::make_unique_for_overwrite<char[]>(kBufferBytes);
+  size_t used_ = 0;
+  Descriptor file_;
+  std::optional<struct stat> input_;
+  // The file that this output is to replace, with links followed.
+  std::filesystem::path replaced_;
+  Progress progress_;
+  absl::Status status_;
+};
+
+}  // namespace randen::cli

@@ -1,0 +1,130 @@
+// The commands about sessions and about the daemon.
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "client/cli/commands.h"
+#include "client/cli/global_options.h"
+#include "client/cli/output.h"
+#include "core/status_macros.h"
+
+namespace randen::cli {
+namespace {
+
+absl::Status PrintToken(const Session& session) {
+  RANDEN_ASSIGN_OR_RETURN(const std::string token, FormatToken(session));
+  return Print(token + "\n");
+}
+
+absl::StatusOr<Session> NamedSession(const Arguments& arguments) {
+  std::optional<std::string_view> token;
+  if (!arguments.operands().empty()) token = arguments.operands()[0];
+  RANDEN_ASSIGN_OR_RETURN(std::optional<Session> session, ChosenSession(arguments, token));
+  if (!session) return UsageError("TOKEN, --session or --seed is required");
+  return *std::move(session);
+}
+
+absl::Status New(const Arguments& arguments) {
+  RANDEN_RETURN_IF_ERROR(arguments.Forbid(kRootOptions,
+                                          "has no effect here; for that session's token, use "
+                                          "`randen session show --token`"));
+  RANDEN_ASSIGN_OR_RETURN(const Client client, ChosenClient(arguments));
+  RANDEN_ASSIGN_OR_RETURN(Session root, client.OpenSession(arguments.Has("seed-only")));
+  RANDEN_ASSIGN_OR_RETURN(const Session session, MoveSession(arguments, std::move(root)));
+  return PrintToken(session);
+}
+
+std::string_view SafeToLog(const Session& session) {
+  if (session.exported) return "no: it replays this session and its children anywhere";
+  if (session.key_id.empty()) return "no: it replays every session with this seed anywhere";
+  return "yes: it is useless without the key, or a daemon that holds it";
+}
+
+absl::Status Show(const Arguments& arguments) {
+  RANDEN_ASSIGN_OR_RETURN(const Session session, NamedSession(arguments));
+  if (arguments.Has("token")) return PrintToken(session);
+  std::string text =
+      absl::StrCat("kind: ", TokenKind(session), "\nsafe to log: ", SafeToLog(session), "\n");
+  if (!session.key_id.empty()) absl::StrAppend(&text, "key id: ", session.key_id, "\n");
+  if (!session.exported) absl::StrAppend(&text, "seed: ", Quote(session.seed), "\n");
+  text += "path:";
+  for (const std::string& part : session.path) absl::StrAppend(&text, " ", Quote(part));
+  absl::StrAppend(&text, "\ndraw: ", session.draw,
+                  "\ngenerator: ", session.generator == Generator::kTrivium ? "trivium" : "randen",
+                  "\n");
+  return Print(text);
+}
+
+absl::Status Export(const Arguments& arguments) {
+  RANDEN_RETURN_IF_ERROR(ForbidServer(arguments));
+  RANDEN_ASSIGN_OR_RETURN(const Session session, NamedSession(arguments));
+  if (!session.key_id.empty() && !arguments.Has("keys")) {
+    return UsageError(absl::StrCat("--keys DIR is required, with key ", session.key_id, " in it"));
+  }
+  RANDEN_ASSIGN_OR_RETURN(const KeyRing keys, ChosenKeys(arguments));
+  RANDEN_ASSIGN_OR_RETURN(const Session exported, ExportSession(session, keys));
+  return PrintToken(exported);
+}
+
+absl::Status Info(const Arguments& arguments) {
+  RANDEN_RETURN_IF_ERROR(ForbidSession(arguments));
+  RANDEN_ASSIGN_OR_RETURN(const std::optional<Server> server, ChosenServer(arguments));
+  RANDEN_ASSIGN_OR_RETURN(const Client client, ChosenClient(arguments));
+  RANDEN_ASSIGN_OR_RETURN(const v1::GetInfoResponse info, client.GetInfo());
+  std::string text;
+  const auto add = [&](std::string_view name, const absl::AlphaNum& value) {
+    absl::StrAppend(&text, name, ": ", value.size() == 0 ? "none" : value.Piece(), "\n");
+  };
+  add("server", server ? server->address : "none (in-process)");
+  add("version", info.version());
+  add("kernel", info.kernel());
+  add("current key", info.current_key_id());
+  add("keys", absl::StrJoin(info.key_ids(), " "));
+  add("max bytes", info.limits().max_bytes());
+  add("max items", info.limits().max_items());
+  add("max request bytes", info.limits().max_request_bytes());
+  add("max reply bytes", info.limits().max_reply_bytes());
+  add("max batch draws", info.limits().max_batch_draws());
+  add("max work", info.limits().max_work());
+  return Print(text);
+}
+
+absl::Status Health(const Arguments& arguments) {
+  RANDEN_RETURN_IF_ERROR(ForbidSession(arguments));
+  RANDEN_ASSIGN_OR_RETURN(const std::optional<Server> server, ChosenServer(arguments));
+  RANDEN_ASSIGN_OR_RETURN(const Client client, ChosenClient(arguments));
+  RANDEN_RETURN_IF_ERROR(client.CheckHealth());
+  return Print(server ? "SERVING\n" : "SERVING (in-process; no daemon was asked)\n");
+}
+
+}  // namespace
+
+std::vector<Command> SessionCommands() {
+  return {
+      {.name = "session new",
+       .summary = "make a session with a fresh seed, and write its token",
+       .details = "It pins the current key of the daemon or of --keys, if there is one.",
+       .options = {{"seed-only", 0, "", "pin no key, so that the token alone replays it"}},
+       .run = New},
+      {.name = "session show",
+       .operands = "[TOKEN]",
+       .most_operands = 1,
+       .summary = "describe a session, and say if its token is safe to log",
+       .options = {{"token", 0, "", "write only its token, after --path and --draw"}},
+       .run = Show},
+      {.name = "session export",
+       .operands = "[TOKEN]",
+       .most_operands = 1,
+       .summary = "write a token that replays this session without the key",
+       .details = "A keyed session needs --keys. The new token is a secret. It tells nothing of\n"
+                  "the key, or of the session's parents and siblings.",
+       .run = Export},
+      {.name = "info", .summary = "describe the daemon: version, keys and limits", .run = Info},
+      {.name = "health", .summary = "exit with 0 if the daemon is serving", .run = Health},
+  };
+}
+
+}  // namespace randen::cli

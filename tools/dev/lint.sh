@@ -21,7 +21,7 @@ shopt -s lastpipe
 
 files '*.cc' '*.h' | check clang-format --dry-run --Werror
 files '*BUILD' '*.bzl' WORKSPACE | check buildifier -mode=check -lint=warn \
-  -warnings=-native-cc-binary,-native-cc-library,-native-cc-test,-native-cc-toolchain,-native-cc-toolchain-suite
+  -warnings=-native-cc-binary,-native-cc-common,-native-cc-info,-native-cc-library,-native-cc-test,-native-cc-toolchain,-native-cc-toolchain-suite
 files 'proto/*.proto' | check -I{} buf lint proto --path {}
 files 'proto/*.proto' | check -I{} buf format --diff --exit-code {}
 files '*.py' | check ruff check --quiet --force-exclude

@@ -1,0 +1,7 @@
+# What ./dev package needs beyond the main environment.
+name: randend-package
+channels:
+  - conda-forge
+dependencies:
+  - crane=0.21.6
+  - patchelf=0.19.2

@@ -1,0 +1,131 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  {{- include "randend.metadata" . | nindent 2 }}
+spec:
+  {{- if not .Values.autoscaling.enabled }}
+  replicas: {{ .Values.replicaCount }}
+  {{- end }}
+  minReadySeconds: {{ .Values.minReadySeconds }}
+  strategy:
+    type: RollingUpdate
+    rollingUpdate:
+      maxUnavailable: 0
+      maxSurge: 1
+  selector:
+    matchLabels:
+      {{- include "randend.selector" . | nindent 6 }}
+  template:
+    metadata:
+      labels:
+        {{- include "randend.labels" . | fromYaml | merge (dict) .Values.podLabels | toYaml | nindent 8 }}
+      {{- with .Values.podAnnotations }}
+      annotations:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+    spec:
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      terminationGracePeriodSeconds: {{ add .Values.shutdown.delaySeconds .Values.shutdown.timeoutSeconds 5 }}
+      securityContext:
+        {{- toYaml .Values.podSecurityContext | nindent 8 }}
+      containers:
+        - name: randend
+          image: {{ include "randend.image" . | quote }}
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          args:
+            - --listen={{ .Values.bindAddress }}:7310
+            - --metrics={{ .Values.bindAddress }}:7311
+            - --keys=/etc/randend/keys
+            - --sessions={{ .Values.sessions }}
+            - --workers={{ .Values.workers }}
+            - --shutdown_delay={{ int .Values.shutdown.delaySeconds }}s
+            - --shutdown_timeout={{ int .Values.shutdown.timeoutSeconds }}s
+            {{- with .Values.maxConnectionAgeSeconds }}
+            - --max_connection_age={{ int . }}s
+            {{- end }}
+            {{- if .Values.tls.enabled }}
+            - --tls_cert=/etc/randend/tls/tls.crt
+            - --tls_key=/etc/randend/tls/tls.key
+            {{- end }}
+            {{- if .Values.allowUnauthenticated }}
+            - --allow_unauthenticated
+            {{- else }}
+            - --tls_client_ca=/etc/randend/tls/ca.crt
+            {{- end }}
+            {{- range .Values.extraArgs }}
+            - {{ quote . }}
+            {{- end }}
+          ports:
+            - name: grpc
+              containerPort: 7310
+            - name: metrics
+              containerPort: 7311
+          # The kubelet has no client certificate, so the probes use the metrics port.
+          startupProbe:
+            httpGet: {path: /readyz, port: metrics}
+            periodSeconds: 1
+            timeoutSeconds: 3
+            failureThreshold: 60
+          livenessProbe:
+            httpGet: {path: /healthz, port: metrics}
+            periodSeconds: 10
+            timeoutSeconds: 3
+          readinessProbe:
+            httpGet: {path: /readyz, port: metrics}
+            periodSeconds: 5
+            timeoutSeconds: 3
+            failureThreshold: 2
+          resources:
+            {{- toYaml .Values.resources | nindent 12 }}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          # Whole directories: a subPath mount never sees an update.
+          volumeMounts:
+            - {name: keys, mountPath: /etc/randend/keys, readOnly: true}
+            {{- if .Values.tls.enabled }}
+            - {name: tls, mountPath: /etc/randend/tls, readOnly: true}
+            {{- end }}
+      volumes:
+        - name: keys
+          secret:
+            secretName: {{ .Values.existingSecret | quote }}
+            defaultMode: 288 # 0440
+        {{- if .Values.tls.enabled }}
+        - name: tls
+          projected:
+            defaultMode: 288 # 0440
+            sources:
+              - secret:
+                  name: {{ include "randend.tlsSecret" . | quote }}
+                  items:
+                    - {key: tls.crt, path: tls.crt}
+                    - {key: tls.key, path: tls.key}
+              {{- if not .Values.allowUnauthenticated }}
+              - secret:
+                  name: {{ include "randend.clientCASecret" . | quote }}
+                  items:
+                    - {key: ca.crt, path: ca.crt}
+              {{- end }}
+        {{- end }}
+      topologySpreadConstraints:
+        {{- with .Values.topologySpreadConstraints }}
+        {{- toYaml . | nindent 8 }}
+        {{- else }}
+        {{- range list "kubernetes.io/hostname" "topology.kubernetes.io/zone" }}
+        - topologyKey: {{ . }}
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              {{- include "randend.selector" $ | nindent 14 }}
+        {{- end }}
+        {{- end }}
+      {{- range $field := list "affinity" "imagePullSecrets" "nodeSelector" "priorityClassName" "tolerations" }}
+      {{- with get $.Values $field }}
+      {{- dict $field . | toYaml | nindent 6 }}
+      {{- end }}
+      {{- end }}

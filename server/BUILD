@@ -25,10 +25,12 @@ randen_cc_binary(
     deps = [
         ":http_server",
         "//core",
-        "//proto:service",
         "//server/draws",
+        "//server/metrics",
+        "//server/rpc",
         "@randend_env//:absl",
         "@randend_env//:grpc",
         "@randend_env//:grpc_reflection",
+        "@randend_env//:openssl",
     ],
 )

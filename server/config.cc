@@ -81,14 +81,17 @@ absl::Status AddListener(std::string_view address, Config& config) {
     // gRPC's clients also write unix:///absolute/path.
     if (path.starts_with("///")) path.remove_prefix(2);
     if (path.empty()) return FlagError("listen", address, "the path is empty");
+    if (path.starts_with("//") || path.find_first_of("%?#") != path.npos) {
+      return FlagError("listen", address, "gRPC would read the path as a URL: no %, ?, # or //");
+    }
     config.socket_paths.emplace_back(path);
     return absl::OkStatus();
   }
   const absl::StatusOr<std::vector<TcpAddress>> resolved = TcpAddress::Resolve(address);
   if (!resolved.ok()) return FlagError("listen", address, resolved.status().message());
   const bool mutual_tls = config.tls && !config.tls->client_ca.empty();
-  if (!mutual_tls && !absl::GetFlag(FLAGS_allow_unauthenticated) &&
-      !std::ranges::all_of(*resolved, &TcpAddress::IsLoopback)) {
+  config.open_to_network |= !mutual_tls && !std::ranges::all_of(*resolved, &TcpAddress::IsLoopback);
+  if (config.open_to_network && !absl::GetFlag(FLAGS_allow_unauthenticated)) {
     return FlagError("listen", address,
                      "beyond loopback, require client certificates (--tls_cert, --tls_key and "
                      "--tls_client_ca), or pass --allow_unauthenticated");

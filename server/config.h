@@ -11,15 +11,9 @@
 #include "core/randen/kernel.h"
 #include "server/address.h"
 #include "server/draws/drawer.h"
+#include "server/tls.h"
 
 namespace randen {
-
-struct TlsFiles {
-  std::string certificate;
-  std::string key;
-  // Empty if clients need no certificate.
-  std::string client_ca;
-};
 
 // What the flags say, checked against each other. docs/operations.md describes them.
 struct Config {
@@ -27,6 +21,8 @@ struct Config {
   mode_t socket_mode;
   std::vector<TcpAddress> tcp_addresses;
   std::optional<TlsFiles> tls;
+  // Whether clients beyond loopback get in without a certificate.
+  bool open_to_network;
   std::optional<TcpAddress> metrics;
   // Empty if no keys are mounted.
   std::string key_directory;

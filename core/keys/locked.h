@@ -23,6 +23,9 @@ struct LockedDeleter {
 
 }  // namespace internal
 
+// Zeroes every Locked object, in use or not. Only for the last moment of a process.
+void WipeAllLocked();
+
 template <class T>
 using Locked = std::unique_ptr<T, internal::LockedDeleter>;
 

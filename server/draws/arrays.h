@@ -26,7 +26,14 @@ uint64_t ItemBytes(const Items& items, uint64_t count, bool with_replacement);
 template <class Index>
 void CopyItems(const Items& items, std::span<const Index> indices, Items& out) {
   out.Reserve(indices.size());
-  for (const Index index : indices) *out.Add() = items[index];
+  if (out.GetArena() == nullptr || out.GetArena() != const_cast<Items&>(items).GetArena()) {
+    for (const Index index : indices) *out.Add() = items[index];
+    return;
+  }
+  // On one arena, the request's strings last as long as the reply does.
+  for (const Index index : indices) {
+    out.UnsafeArenaAddAllocated(const_cast<std::string*>(&items[index]));
+  }
 }
 
 // In these, `fill` takes a span of `count` elements and returns a status.

@@ -50,6 +50,7 @@ absl::StatusOr<Cost> Plan(const v1::AssignRequest& request) {
   return Cost{
       .reply_bytes = request.units_size() * IndexBytes(request.arms_size(), request.packed()),
       .work = SetUpWork(request.session(), 0) + request.arms_size() * work_per_arm,
+      .scratch_bytes = sizeof(uint64_t) * request.units_size(),
   };
 }
 

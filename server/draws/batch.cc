@@ -83,6 +83,7 @@ absl::StatusOr<Cost> Plan(const v1::BatchRequest& request) {
     }).IgnoreError();
     total.reply_bytes += std::max(cost.reply_bytes + kResultFraming, kErrorBytes);
     total.work += cost.work;
+    total.scratch_bytes += cost.scratch_bytes + kErrorBytes;
     if (session == nullptr) continue;
     if (const auto [first, is_new] = first_use.try_emplace({session}, i); !is_new) {
       return absl::InvalidArgumentError(

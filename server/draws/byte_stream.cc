@@ -4,6 +4,7 @@
 #include <limits>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "core/engine/randen_stream.h"
 #include "core/sampling/checks.h"
 #include "core/status_macros.h"
@@ -43,12 +44,16 @@ absl::StatusOr<ByteStream> ByteStream::Open(const Drawer& drawer,
 
 uint64_t ByteStream::next_size() const { return std::min(remaining_, chunk_size_); }
 
-absl::Status ByteStream::Next(v1::StreamBytesResponse& chunk) {
+absl::Status ByteStream::Next(v1::StreamBytesResponse& chunk, uint64_t at_most) {
+  if (!key_id_.empty() && drawer_->keys()->Find(key_id_) == nullptr) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("session.key_id is ", key_id_, ", a key that has been retired"));
+  }
   std::unique_ptr<Stream> fresh;
   if (session_stream_ == nullptr) {
     RANDEN_ASSIGN_OR_RETURN(fresh, drawer_->fresh_.Open());
   }
-  const uint64_t size = next_size();
+  const uint64_t size = std::min(next_size(), at_most);
   ReplyBuffer buffer(size);
   (fresh ? fresh : session_stream_)->Fill(buffer.as<uint8_t>());
   remaining_ -= size;

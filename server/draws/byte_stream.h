@@ -21,7 +21,9 @@ class ByteStream {
   // Bytes in the next chunk: 0 at the end.
   uint64_t next_size() const;
 
-  absl::Status Next(v1::StreamBytesResponse& chunk);
+  // The chunk has `next_size` bytes, or `at_most` if that is fewer. FAILED_PRECONDITION once the
+  // session's key is retired.
+  absl::Status Next(v1::StreamBytesResponse& chunk, uint64_t at_most = kMaxBytes);
 
  private:
   explicit ByteStream(const Drawer& drawer) : drawer_(&drawer) {}

@@ -34,6 +34,15 @@ absl::StatusOr<std::unique_ptr<Stream>> DrawContext::OpenFresh(Fresh fresh) {
   return fresh == Fresh::kKeyGrade ? drawer_.fresh_.OpenKeyGrade() : drawer_.fresh_.Open();
 }
 
+absl::Status DrawContext::FillFresh(std::span<uint8_t> out) {
+  mode_ = v1::MODE_FRESH;
+  if (fresh_bytes_ == nullptr) {
+    RANDEN_ASSIGN_OR_RETURN(fresh_bytes_, drawer_.fresh_.Open());
+  }
+  fresh_bytes_->Fill(out);
+  return absl::OkStatus();
+}
+
 void DrawContext::Count(uint64_t bytes, uint64_t items) const {
   drawer_.Report(mode_, mode_ == v1::MODE_KEYED ? session_.key_id : std::string_view(), bytes,
                  items);

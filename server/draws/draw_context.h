@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "absl/functional/function_ref.h"
@@ -35,6 +36,9 @@ class DrawContext {
     return stream;
   }
 
+  // The next bytes of one fresh stream, which the draws of a batch share.
+  absl::Status FillFresh(std::span<uint8_t> out);
+
   // Reports the result of the draw that was opened last.
   void Count(uint64_t bytes, uint64_t items) const;
 
@@ -52,6 +56,7 @@ class DrawContext {
   std::shared_ptr<const KeyRing> ring_;
   Session session_;
   std::optional<Substream> substream_;
+  std::unique_ptr<Stream> fresh_bytes_;
 };
 
 }  // namespace randen

@@ -37,12 +37,20 @@ absl::StatusOr<Cost> Drawer::Estimate(const Request& request) {
 template <class Request, class Response>
 absl::Status Drawer::Draw(const Request& request, Response& response, Cancelled cancelled) const {
   RANDEN_RETURN_IF_ERROR(Estimate(request).status());
+  return DrawEstimated(request, response, cancelled);
+}
+
+template <class Request, class Response>
+absl::Status Drawer::DrawEstimated(const Request& request, Response& response,
+                                   Cancelled cancelled) const {
   DrawContext context(*this, cancelled);
   return Run(request, context, response);
 }
 
-#define RANDEN_INSTANTIATE(Call)                                            \
-  template absl::StatusOr<Cost> Drawer::Estimate(const v1::Call##Request&); \
+#define RANDEN_INSTANTIATE(Call)                                                             \
+  template absl::StatusOr<Cost> Drawer::Estimate(const v1::Call##Request&);                  \
+  template absl::Status Drawer::DrawEstimated(const v1::Call##Request&, v1::Call##Response&, \
+                                              Cancelled) const;                              \
   template absl::Status Drawer::Draw(const v1::Call##Request&, v1::Call##Response&, Cancelled) const
 RANDEN_INSTANTIATE(GetBytes);
 RANDEN_INSTANTIATE(Shuffle);

@@ -60,6 +60,10 @@ class Drawer {
   absl::Status Draw(const Request& request, Response& response,
                     Cancelled cancelled = NeverCancelled) const;
 
+  // Draw, for a request that Estimate has accepted already.
+  template <class Request, class Response>
+  absl::Status DrawEstimated(const Request& request, Response& response, Cancelled cancelled) const;
+
   absl::Status OpenSession(const v1::OpenSessionRequest& request,
                            v1::OpenSessionResponse& response) const;
   absl::Status GetInfo(const v1::GetInfoRequest& request, v1::GetInfoResponse& response) const;

@@ -102,6 +102,7 @@ absl::StatusOr<Cost> Plan(const Request& request) {
   RANDEN_ASSIGN_OR_RETURN(Cost cost, PlanCommon(request));
   RANDEN_RETURN_IF_ERROR(CheckCount(CountOf(request)));
   cost.work += CountOf(request);
+  cost.scratch_bytes = sizeof(double) * CountOf(request);
   RANDEN_RETURN_IF_ERROR(WithDistribution(request, [&](const auto& distribution) {
     cost.reply_bytes = CountOf(request) * (request.packed() ? 8 : distribution.value_bytes);
     return CheckFieldsKnown(distribution.parameters, distribution.name);

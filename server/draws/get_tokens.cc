@@ -1,3 +1,4 @@
+#include <string>
 #include <string_view>
 
 #include "core/sampling/text.h"
@@ -33,6 +34,7 @@ absl::StatusOr<Cost> Plan(const Request& request) {
   }
   cost.reply_bytes = CountOf(request) * (1 + VarintBytes(bytes) + bytes);
   cost.work += CountOf(request) * (16 + length) + 4 * request.text().alphabet().size();
+  cost.scratch_bytes = CountOf(request) * (2 * sizeof(std::string) + bytes);
   return cost;
 }
 

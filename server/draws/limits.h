@@ -20,6 +20,11 @@ struct Cost {
   uint64_t reply_bytes = 0;
   // One unit is a few nanoseconds: about one item of a shuffle.
   uint64_t work = 0;
+  // The sampler's memory and the reply's before it is encoded, roughly.
+  uint64_t scratch_bytes = 0;
 };
+
+// Of a Randen stream.
+inline constexpr uint64_t kBytesPerWork = 16;
 
 }  // namespace randen

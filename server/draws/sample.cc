@@ -36,6 +36,14 @@ uint64_t SamplingWork(const v1::SampleRequest& request) {
   return 16 * (std::min(request.offset(), kExactPositions) + request.count());
 }
 
+uint64_t SamplingBytes(const v1::SampleRequest& request) {
+  if (!request.weights().empty()) return 32 * static_cast<uint64_t>(request.weights_size());
+  if (request.with_replacement()) return 0;
+  // A hash table of the places that were swapped.
+  return 48 *
+         std::min(std::min(request.offset(), kExactPositions) + request.count(), kExactPositions);
+}
+
 template <class Index>
 absl::Status Draw(Stream& stream, const v1::SampleRequest& request, std::span<Index> out) {
   const std::span<const double> weights(request.weights().data(), request.weights_size());
@@ -58,6 +66,8 @@ absl::StatusOr<Cost> Plan(const v1::SampleRequest& request) {
   cost.reply_bytes = request.count() * IndexBytes(PopulationOf(request), request.packed()) +
                      ItemBytes(request.items(), request.count(), request.with_replacement());
   cost.work += SamplingWork(request) + (request.items().empty() ? 0 : 16 * request.count());
+  cost.scratch_bytes =
+      SamplingBytes(request) + (request.items().empty() ? 8 : 16) * request.count();
   return cost;
 }
 

@@ -33,6 +33,7 @@ absl::StatusOr<Cost> PlanSlice(const Request& request, uint64_t size, uint64_t e
                                         "(max_items)"));
   cost.reply_bytes = count * IndexBytes(size, request.packed());
   cost.work += size <= exact_up_to ? std::min(size, 8 * (request.offset() + count)) : 4 * count;
+  cost.scratch_bytes = 8 * count + (count < size && size <= exact_up_to ? 4 * size : 0);
   return cost;
 }
 

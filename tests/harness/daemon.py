@@ -24,9 +24,12 @@ def free_port():
 
 
 class Daemon:
-    """A running randend. `keys` maps file names to keys; `flags` come last, and so override."""
+    """A running randend. `keys` maps file names to keys; `flags` come last, and so override.
 
-    def __init__(self, *flags, keys=None, env=None):
+    With `tcp` it also listens on loopback, at the address in `self.tcp`.
+    """
+
+    def __init__(self, *flags, keys=None, env=None, tcp=False):
         # pytest's own directories can pass the 107 characters that a socket's path may have.
         self._scratch = tempfile.TemporaryDirectory(prefix="randend-")
         self.directory = Path(self._scratch.name)
@@ -35,7 +38,9 @@ class Daemon:
         self.keys = self.directory / "keys"
         self.http = f"127.0.0.1:{free_port()}"
         self._env = env
-        self._command = [RANDEND, f"--listen={self.address}", f"--metrics={self.http}"]
+        self.tcp = f"127.0.0.1:{free_port()}" if tcp else None
+        listen = f"{self.address},{self.tcp}" if tcp else self.address
+        self._command = [RANDEND, f"--listen={listen}", f"--metrics={self.http}"]
         if keys is not None:
             self.keys.mkdir()
             for name, key in keys.items():

@@ -1,0 +1,65 @@
+#include "server/metrics/exposition.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <ctime>
+#include <fstream>
+#include <limits>
+#include <utility>
+
+#include "prometheus/text_serializer.h"
+
+namespace randen {
+namespace {
+
+using prometheus::MetricType;
+
+const std::time_t kStartTime = std::time(nullptr);
+
+}  // namespace
+
+prometheus::ClientMetric& Exposition::Add(std::string_view name, std::string_view help,
+                                          MetricType type, Labels labels) {
+  auto family = std::ranges::find(families_, name, &prometheus::MetricFamily::name);
+  if (family == families_.end()) {
+    family = families_.insert(family, {std::string(name), std::string(help), type});
+  }
+  return family->metric.emplace_back(prometheus::ClientMetric{.label = std::move(labels)});
+}
+
+void Exposition::Counter(std::string_view name, std::string_view help, double value,
+                         Labels labels) {
+  Add(name, help, MetricType::Counter, std::move(labels)).counter.value = value;
+}
+
+void Exposition::Gauge(std::string_view name, std::string_view help, double value, Labels labels) {
+  Add(name, help, MetricType::Gauge, std::move(labels)).gauge.value = value;
+}
+
+void Exposition::Histogram(std::string_view name, std::string_view help,
+                           std::span<const double> bounds, std::span<const uint64_t> counts,
+                           double sum, Labels labels) {
+  auto& histogram = Add(name, help, MetricType::Histogram, std::move(labels)).histogram;
+  histogram.sample_sum = sum;
+  for (size_t i = 0; i < counts.size(); ++i) {
+    histogram.sample_count += counts[i];
+    histogram.bucket.push_back(
+        {histogram.sample_count,
+         i < bounds.size() ? bounds[i] : std::numeric_limits<double>::infinity()});
+  }
+}
+
+void Exposition::AddProcess() {
+  Gauge("process_start_time_seconds", "When the process started.", kStartTime);
+  Counter("process_cpu_seconds_total", "User and system CPU time.",
+          static_cast<double>(std::clock()) / CLOCKS_PER_SEC);
+  double pages = 0, resident_pages = 0;
+  if (std::ifstream("/proc/self/statm") >> pages >> resident_pages) {
+    Gauge("process_resident_memory_bytes", "Resident memory.", resident_pages * getpagesize());
+  }
+}
+
+std::string Exposition::Text() const { return prometheus::TextSerializer().Serialize(families_); }
+
+}  // namespace randen

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "absl/status/statusor.h"
+#include "google/protobuf/message.h"
+#include "grpcpp/server_context.h"
+#include "grpcpp/support/byte_buffer.h"
+#include "grpcpp/support/server_callback.h"
+#include "server/draws/drawer.h"
+#include "server/rpc/resources.h"
+
+namespace randen {
+
+// One unary RPC, with its types erased.
+struct UnaryMethod {
+  using Message = google::protobuf::Message;
+
+  // Its position in RandomService.
+  int index;
+  const Message* request_prototype;
+  const Message* response_prototype;
+  absl::StatusOr<Cost> (*estimate)(const Message& request);
+  // Only for a request that `estimate` accepted.
+  absl::Status (*answer)(const Drawer& drawer, const Message& request, Message& response,
+                         Drawer::Cancelled cancelled);
+};
+
+// Answers a cheap call at once, and leaves a costly one to the workers. Never blocks.
+grpc::ServerUnaryReactor* StartUnaryCall(Resources& resources, const UnaryMethod& method,
+                                         grpc::CallbackServerContext& context,
+                                         const grpc::ByteBuffer& request, grpc::ByteBuffer& reply);
+
+}  // namespace randen

@@ -1,0 +1,31 @@
+// Messages to and from gRPC's buffers. Left to gRPC, a request would be parsed before anything
+// could refuse it, and one that doesn't parse would be UNIMPLEMENTED.
+#pragma once
+
+#include <cstdint>
+
+#include "absl/status/statusor.h"
+#include "google/protobuf/message.h"
+#include "grpcpp/support/byte_buffer.h"
+#include "grpcpp/support/slice.h"
+
+namespace randen {
+
+// Up to this size, a request is quick to parse and small when parsed, whatever it holds.
+inline constexpr uint64_t kSmallRequestBytes = 16 << 10;
+
+// Every error here is INVALID_ARGUMENT.
+
+absl::StatusOr<grpc::Slice> Flatten(const grpc::ByteBuffer& request);
+
+// Bounds the memory that the parsed request would take, without parsing it: two bytes on the wire
+// can become fifty. Refuses a request that holds more than the limits allow any.
+absl::StatusOr<uint64_t> ParsedBytes(const grpc::Slice& request,
+                                     const google::protobuf::Descriptor& type);
+
+absl::Status Parse(const grpc::Slice& request, google::protobuf::Message& message);
+
+// Large Cord fields are shared with the result, not copied.
+grpc::ByteBuffer Serialize(const google::protobuf::Message& message);
+
+}  // namespace randen

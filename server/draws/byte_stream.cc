@@ -6,7 +6,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "core/engine/randen_stream.h"
-#include "core/sampling/checks.h"
 #include "core/status_macros.h"
 #include "server/draws/draw_context.h"
 #include "server/draws/reply_buffer.h"
@@ -25,7 +24,7 @@ absl::StatusOr<ByteStream> ByteStream::Open(const Drawer& drawer,
   RANDEN_RETURN_IF_ERROR(
       CheckPresent(request.has_size() || request.unbounded(), "size, or unbounded = true,"));
   RANDEN_RETURN_IF_ERROR(CheckAtMost("chunk_size", request.chunk_size(), kMaxBytes));
-  RANDEN_RETURN_IF_ERROR(CheckSlice(request.offset(), request.size()));
+  RANDEN_RETURN_IF_ERROR(CheckByteRange(request.offset(), request.size()));
 
   ByteStream stream(drawer);
   stream.remaining_ = request.unbounded() ? std::numeric_limits<uint64_t>::max() - request.offset()

@@ -1,6 +1,5 @@
 #include <utility>
 
-#include "core/sampling/checks.h"
 #include "server/draws/calls.h"
 #include "server/draws/reply_buffer.h"
 
@@ -11,7 +10,7 @@ absl::StatusOr<Cost> Plan(const v1::GetBytesRequest& request) {
   RANDEN_RETURN_IF_ERROR(CheckPresent(request.has_size(), "size"));
   RANDEN_RETURN_IF_ERROR(
       CheckAtMost("size", request.size(), kMaxBytes, "use StreamBytes for more (max_bytes)"));
-  RANDEN_RETURN_IF_ERROR(CheckSlice(request.offset(), request.size()));
+  RANDEN_RETURN_IF_ERROR(CheckByteRange(request.offset(), request.size()));
   if (request.key_grade() && request.has_session()) {
     return absl::InvalidArgumentError("key_grade is for fresh bytes: it allows no session");
   }

@@ -27,6 +27,10 @@ absl::Status CheckCount(uint64_t count) {
                      "ask for slices of a session, with offset and count (max_items)");
 }
 
+absl::Status CheckByteRange(uint64_t offset, uint64_t size) {
+  return CheckAtMost("size", size, UINT64_MAX - offset, "offset plus size must be below 2^64");
+}
+
 absl::Status CheckCost(const Cost& cost) {
   // Tags, lengths and the mode.
   constexpr uint64_t kFraming = 64;

@@ -30,6 +30,8 @@ absl::Status CheckAtMost(std::string_view what, uint64_t value, uint64_t limit,
 // The number of results in one reply.
 absl::Status CheckCount(uint64_t count);
 
+absl::Status CheckByteRange(uint64_t offset, uint64_t size);
+
 absl::Status CheckCost(const Cost& cost);
 
 // The work that any draw takes to derive its keys and, with an offset, to find its place.

@@ -1,0 +1,28 @@
+import grpc
+import pytest
+from randen.v1 import random_pb2
+
+from tests.harness.rpcs import send
+
+
+@pytest.fixture(scope="session")
+def ask(daemon):
+    """Calls an RPC of the shared daemon with the fields given, and returns the response."""
+
+    def ask(rpc, **fields):
+        return send(daemon, rpc, getattr(random_pb2, f"{rpc}Request")(**fields))
+
+    return ask
+
+
+@pytest.fixture(scope="session")
+def refusal(ask):
+    """Like `ask`, but the call must fail with `code`. Returns the message."""
+
+    def refusal(rpc, code=grpc.StatusCode.INVALID_ARGUMENT, **fields):
+        with pytest.raises(grpc.RpcError) as refused:
+            ask(rpc, **fields)
+        assert refused.value.code() == code, refused.value.details()
+        return refused.value.details()
+
+    return refusal

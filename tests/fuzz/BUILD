@@ -1,0 +1,32 @@
+load("//tools/bazel:cc.bzl", "randen_cc_binary")
+
+# These build only with --config=asan. ./dev fuzz runs them.
+[
+    randen_cc_binary(
+        name = name,
+        srcs = [name + "_fuzzer.cc"] + more_srcs,
+        linkopts = ["-fsanitize=fuzzer"],
+        tags = ["manual"],
+        deps = deps,
+    )
+    for name, more_srcs, deps in [
+        (
+            "key_file",
+            [],
+            ["//core/keys"],
+        ),
+        (
+            "request",
+            [
+                "mutate_message.h",
+                "reply_checks.h",
+            ],
+            ["//server/draws"],
+        ),
+        (
+            "token",
+            [],
+            ["//server/draws"],
+        ),
+    ]
+]

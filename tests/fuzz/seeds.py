@@ -1,0 +1,41 @@
+"""Makes the fuzzers' first inputs, and their key, from the vectors: seeds.py DIRECTORY."""
+
+import sys
+from base64 import b64encode, urlsafe_b64encode
+from pathlib import Path
+
+from randen.v1 import random_pb2
+
+from tests.harness.rpcs import VECTORS, request_of
+from tests.model.session_token import fields_of, join_fields
+
+KEY = bytes.fromhex(VECTORS["key"])
+
+
+def requests():
+    methods = random_pb2.DESCRIPTOR.services_by_name["RandomService"].methods_by_name
+    for case in VECTORS["cases"]:
+        request = request_of(case["rpc"], case["request"])
+        yield bytes([methods[case["rpc"]].index]) + request.SerializeToString()
+
+
+def tokens():
+    for each in VECTORS["tokens"]:
+        yield each["token"].encode()
+        yield join_fields(fields_of(each["session"]))
+    yield from map(str.encode, VECTORS["bad_tokens"])
+
+
+def key_files():
+    yield from (KEY, KEY.hex().encode(), b64encode(KEY), urlsafe_b64encode(KEY[::-1]))
+    yield from (f"{KEY.hex()}\r\n".encode(encoding) for encoding in ("utf-8-sig", "utf-16"))
+
+
+if __name__ == "__main__":
+    root = Path(sys.argv[1])
+    for target, inputs in ("request", requests), ("token", tokens), ("key_file", key_files):
+        (root / target).mkdir()
+        for number, data in enumerate(inputs()):
+            (root / target / f"seed-{number}").write_bytes(data)
+    (root / "keys").mkdir()
+    (root / "keys/current").write_text(KEY.hex())

@@ -26,7 +26,7 @@ files 'proto/*.proto' | check -I{} buf lint proto --path {}
 files 'proto/*.proto' | check -I{} buf format --diff --exit-code {}
 files '*.py' | check ruff check --quiet --force-exclude
 files '*.py' | check ruff format --quiet --check --force-exclude
-files 'client/python/src/*.py' 'tools/*.py' 'deploy/*.py' | check mypy --no-error-summary
+files 'client/python/src/*.py' '*/typed_usage.py' 'tools/*.py' 'deploy/*.py' | check mypy --no-error-summary
 files dev .ci/run '*.sh' | check shellcheck --external-sources
 files '*go.mod' | check -I{} sh -c 'cd "$(dirname {})" && go vet ./... && ! gofmt -l . | grep .'
 

@@ -22,9 +22,9 @@ T_co = TypeVar("T_co", covariant=True)
 # The same in every request.
 _SESSION = pb.GetBytesRequest.SESSION_FIELD_NUMBER
 
-# Large enough to hide the cost of a call, and small enough to stay in the cache while gRPC copies
-# it. Slices of numbers are whole blocks of the stream, so the daemon skips nothing.
-SLICE_BYTES = 512 << 10
+# Large enough to hide the cost of a call, and small enough for malloc to reuse gRPC's copies of it
+# without page faults. It holds whole blocks of numbers, so the daemon skips nothing.
+SLICE_BYTES = 2 << 20
 
 
 class Rpc(NamedTuple):

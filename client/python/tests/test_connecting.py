@@ -1,0 +1,98 @@
+"""Addresses and TLS."""
+
+import codecs
+import pickle
+
+import pytest
+import randen
+
+from tests.harness.certificates import Authority
+from tests.harness.daemon import Daemon
+
+
+@pytest.fixture(scope="module")
+def authority(tmp_path_factory):
+    return Authority(tmp_path_factory.mktemp("tls"))
+
+
+@pytest.fixture(scope="module")
+def mutual(authority):
+    flags = authority.issue("server").server_flags()
+    with Daemon(*flags, f"--tls_client_ca={authority.cert}", tcp=True) as daemon:
+        yield daemon
+
+
+def connect(daemon, retry_for=120, **tls):
+    return randen.Client(daemon.tcp, tls=randen.Tls(**tls), retry_for=retry_for)
+
+
+def test_the_address_comes_from_the_environment(daemon, monkeypatch):
+    monkeypatch.setenv("RANDEN_SERVER", daemon.address)
+    assert len(randen.Client(retry_for=120).bytes(4)) == 4
+    monkeypatch.delenv("RANDEN_SERVER")
+    assert repr(randen.Client()) == "<randen.Client 127.0.0.1:7310>"
+
+
+@pytest.mark.parametrize("address", ["", "unix:", "/run/socket", "localhost", "http://localhost:1"])
+def test_bad_addresses(address):
+    with pytest.raises(randen.InvalidArgumentError, match="unix:PATH or HOST:PORT"):
+        randen.Client(address)
+
+
+@pytest.mark.parametrize("seconds", [0, -1, float("nan")])
+def test_bad_timeouts(daemon, seconds):
+    for option in ("timeout", "retry_for"):
+        with pytest.raises(randen.InvalidArgumentError, match=option):
+            randen.Client(daemon.address, **{option: seconds})
+
+
+def test_tcp(session):
+    with Daemon(tcp=True) as daemon:
+        client = randen.Client(daemon.tcp, retry_for=120)
+        assert client.session(session.token).bytes(16) == session.bytes(16)
+
+
+def test_mutual_tls(mutual, authority, session):
+    me = authority.issue("client")
+    client = connect(mutual, ca=authority.cert, cert=me.cert, key=me.key, server_name="localhost")
+    assert client.session(session.token).bytes(3_000_000) == session.bytes(3_000_000)
+    assert b"PRIVATE KEY" not in pickle.dumps(client)
+    assert len(pickle.loads(pickle.dumps(client)).bytes(4)) == 4
+
+
+def test_tls_failures(mutual, authority, tmp_path):
+    me, stranger = authority.issue("client"), Authority(tmp_path, "stranger")
+    good = {"ca": authority.cert, "cert": me.cert, "key": me.key}
+    for change in ({"ca": stranger.cert}, {"server_name": "other"}, {"cert": None, "key": None}):
+        with pytest.raises((randen.UnavailableError, randen.DeadlineExceededError)):
+            connect(mutual, retry_for=0.5, **good | change).bytes(1)
+
+
+def test_a_renewed_certificate_is_picked_up(mutual, authority):
+    me = authority.issue("renewed", days=(-2, -1))
+    client = connect(mutual, ca=authority.cert, cert=me.cert, key=me.key)
+    with pytest.raises(randen.DeadlineExceededError):
+        client.with_timeout(0.3).bytes(1)
+    authority.issue("renewed")
+    assert len(client.bytes(4)) == 4
+
+
+def test_pem_files_saved_on_windows(mutual, authority, tmp_path):
+    me, files = authority.issue("client"), {}
+    for name, path in {"ca": authority.cert, "cert": me.cert, "key": me.key}.items():
+        files[name] = tmp_path / name
+        files[name].write_bytes(codecs.BOM_UTF8 + path.read_bytes().strip().replace(b"\n", b"\r\n"))
+    assert len(connect(mutual, **files).bytes(4)) == 4
+
+
+def test_bad_tls_settings(mutual, authority, tmp_path):
+    (tmp_path / "empty").touch()
+    me = authority.issue("client")
+    with pytest.raises(FileNotFoundError):
+        connect(mutual, ca=tmp_path / "absent").bytes(1)
+    with pytest.raises(randen.InvalidArgumentError, match="empty is not in PEM"):
+        connect(mutual, ca=tmp_path / "empty").bytes(1)
+    with pytest.raises(randen.InvalidArgumentError, match="both cert and key"):
+        randen.Tls(cert=me.cert)
+    with pytest.raises(randen.InvalidArgumentError, match="not its contents"):
+        randen.Tls(cert=me.cert, key=me.key.read_text())

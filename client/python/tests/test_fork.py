@@ -1,0 +1,51 @@
+"""Real forks, after the parent has made calls and while it holds channels."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import randen
+
+from tests.harness.certificates import Authority
+from tests.harness.daemon import Daemon
+
+
+def run(daemon, *args):
+    done = subprocess.run(
+        [sys.executable, Path(__file__).with_name("forking.py"), *args],
+        env=os.environ
+        | {"RANDEN_SERVER": daemon.address, "PYTHONPATH": str(Path(randen.__file__).parents[1])},
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize(
+    "scenario",
+    [
+        "pools",
+        "grandchildren",
+        "while_other_threads_call",
+        "inside_an_event_loop",
+        "open_streams",
+        "cursors",
+        "randoms",
+    ],
+)
+def test_fork(daemon, scenario):
+    run(daemon, scenario)
+
+
+def test_fork_beside_another_grpc_channel(daemon):
+    assert run(daemon, "beside_another_grpc_channel") in ("works\n", "refused\n")
+
+
+def test_fork_with_tls(tmp_path):
+    authority = Authority(tmp_path)
+    with Daemon(*authority.issue("server").server_flags(), tcp=True) as daemon:
+        run(daemon, "tls", daemon.tcp, authority.cert)

@@ -1,0 +1,126 @@
+"""Requests past one reply give what the daemon gives for any other way of cutting them."""
+
+import numpy as np
+import pytest
+import randen
+from randen import _limits
+from randen._draw import SLICE_BYTES
+from randen.v1 import random_pb2 as pb
+
+from client.python.tests.stand_in import StandIn
+
+SESSION = pb.Session(seed="p", path=["q"])
+
+
+def pieces(call, request_type, field, start, count, step, **fields):
+    """The same results from the bare stub, in slices that the client would not choose."""
+    values = []
+    for offset in range(start, start + count, step):
+        place = {"offset": offset, "count": min(step, start + count - offset)}
+        values += getattr(call(request_type(session=SESSION, **place, **fields)), field)[:]
+    return values
+
+
+def test_limits_are_the_daemons(client):
+    limits = client.info().limits
+    for name in ("bytes", "items", "request_bytes", "batch_draws", "work"):
+        assert getattr(_limits, f"MAX_{name.upper()}") == getattr(limits, f"max_{name}")
+
+
+@pytest.mark.parametrize("size", [SLICE_BYTES - 1, SLICE_BYTES, SLICE_BYTES + 1, 11_000_001])
+def test_bytes(session, daemon, size):
+    chunks = daemon.stub.StreamBytes(pb.StreamBytesRequest(session=SESSION, size=size, offset=7))
+    expected = b"".join(chunk.data for chunk in chunks)
+    assert session.bytes(size, offset=7) == expected
+    assert b"".join(session.stream(size, offset=7, chunk_size=300_007)) == expected
+
+
+def test_numbers(session, daemon):
+    expected = pieces(
+        daemon.stub.GetNumbers, pb.GetNumbersRequest, "reals", 5, 600_001, 99_991, normal={}
+    )
+    assert session.normal(600_001, offset=5).tolist() == expected
+
+
+@pytest.mark.parametrize(("size", "count"), [(10**6, 10**6), (1_100_003,) * 2, (2**40, 600_000)])
+def test_shuffle_and_permute(session, daemon, size, count):
+    for method, call, request in (
+        (session.shuffle_indices, daemon.stub.Shuffle, pb.ShuffleRequest),
+        (session.permute, daemon.stub.Permute, pb.PermuteRequest),
+    ):
+        expected = pieces(call, request, "indices", 0, count, 399_989, size=size)
+        assert method(size, count=count).tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("population", "count", "fields"),
+    [
+        (1_200_000, 1_000_003, {}),
+        (2**33, 530_000, {}),
+        (2**33, 530_000, {"with_replacement": True}),
+        (3, 1_000_003, {"with_replacement": True, "weights": [1, 0, 3]}),
+    ],
+)
+def test_sample(session, daemon, population, count, fields):
+    weights, replace = fields.get("weights"), "with_replacement" in fields
+    fields = fields if weights else fields | {"population": population}
+    expected = pieces(daemon.stub.Sample, pb.SampleRequest, "indices", 0, count, 510_007, **fields)
+    result = session.sample_indices(population, count, weights=weights, replace=replace)
+    assert result.tolist() == expected
+
+
+@pytest.mark.parametrize(("count", "length", "alphabet"), [(70, 65_536, "a🎲"), (300_000, 1, "ab")])
+def test_strings(session, daemon, count, length, alphabet):
+    text = {"length": length, "alphabet": alphabet}
+    expected = pieces(
+        daemon.stub.GetTokens, pb.GetTokensRequest, "tokens", 0, count, count // 7, text=text
+    )
+    assert session.strings(count, length=length, alphabet=alphabet) == expected
+
+
+@pytest.mark.parametrize(
+    ("units", "arms", "padding"), [(120_000, 2, ""), (6_000, 1024, ""), (300, 2, "🎲" * 9_000)]
+)
+def test_assign(session, units, arms, padding):
+    units = [f"user-{i}{padding}" for i in range(units)]
+    arms = {f"arm-{i}": 1 + i for i in range(arms)}
+    result = session.assign(iter(units), arms)
+    assert len(result) == len(units)
+    for i in (*range(0, len(units), len(units) // 40), -1):
+        assert result[i] == session.arm(units[i], arms)
+
+
+def test_a_million_weights(session):
+    weights = np.zeros(10**6, np.float32)
+    weights[[5, 999_999]] = 1
+    assert sorted(session.sample_indices(10**6, 2, weights=weights)) == [5, 999_999]
+
+
+def test_fresh_slices_differ(client):
+    values = client.integers(300_000, min=-(2**63), max=2**63 - 1)
+    assert len(np.unique(values)) == len(values)
+
+
+def test_fresh_orders_past_one_reply_have_each_index_once(client):
+    size = 1_000_003
+    first, second = client.shuffle_indices(size), client.shuffle_indices(size)
+    assert not np.array_equal(first, second)
+    for order in (first, client.sample_indices(size, size)):
+        assert np.array_equal(np.sort(order), np.arange(size))
+
+
+def test_fresh_orders_within_one_reply_need_no_session(daemon):
+    with StandIn(daemon) as proxy:
+        client = randen.Client(proxy.address, retry_for=120)
+        client.shuffle_indices(10**6)
+        client.shuffle_indices(10**9, count=10**6)
+        assert proxy.methods() == ["Shuffle", "Shuffle"]
+
+
+def test_an_endless_stream_reads_little_ahead(daemon):
+    with StandIn(daemon) as proxy:
+        session = randen.Client(proxy.address, retry_for=120).session(seed="p")
+        stream = session.stream(chunk_size=10)
+        assert next(stream) + next(stream) == session.bytes(20)
+        stream.close()
+        assert len(proxy.seen) < 10

@@ -1,0 +1,32 @@
+"""What a type checker must see. `./dev lint` runs mypy on it; nothing runs it."""
+
+import numpy as np
+import randen
+from numpy.typing import NDArray
+from typing_extensions import assert_type
+
+
+def blocking(client: randen.Client) -> None:
+    session = client.session(seed="p").child("q").with_timeout(1)
+    assert_type(session, randen.Session)
+    assert_type(client.bytes(1), bytes)
+    assert_type(session.normal(1), NDArray[np.float64])
+    assert_type(session.cursor().next(), randen.Session)
+    assert_type(session.cursor().shuffled([1]), list[int])
+    assert_type(session.choice(["a"]), str)
+    with client.batch() as batch:
+        assert_type(batch.bytes(1), randen.Pending[bytes])
+        assert_type(batch.of(session).sample([1.5], 1).result(), list[float])
+    # In strict mode an unused `ignore` is an error, so each of these must be refused.
+    client.bytes("1")  # type: ignore[arg-type]
+    client.integers(1)  # type: ignore[call-arg]
+    session.cursor().permute(1)  # type: ignore[attr-defined]
+
+
+async def awaited(client: randen.AsyncClient) -> None:
+    session = (await client.open_session()).child("q")
+    assert_type(session, randen.AsyncSession)
+    assert_type(await session.arm("u", {"a": 1}), str)
+    assert_type(await session.cursor().shuffled([1]), list[int])
+    async for chunk in session.stream():
+        assert_type(chunk, bytes)

@@ -6,6 +6,14 @@ randen_cc_binary(
         "*.cc",
         "*.h",
     ]),
+    # Start-up is mostly the loader's search for symbols, library by library in this order. These
+    # four define most of them, and would otherwise come behind Abseil's eighty.
+    linkopts = [
+        "-lgrpc",
+        "-lprotobuf",
+        "-lstdc++",
+        "-lgrpc++",
+    ],
     visibility = ["//visibility:public"],
     deps = [
         "//client/cpp",

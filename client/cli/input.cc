@@ -6,6 +6,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -38,6 +39,11 @@ std::string_view WithoutBom(std::string_view text) {
 }
 
 absl::StatusOr<Input> Input::Open(std::string_view path) {
+  // A second reader would find it empty, and quietly work on nothing.
+  static bool standard_input_taken = false;
+  if (path == "-" && std::exchange(standard_input_taken, true)) {
+    return UsageError("only one of the token, the lines and the weights can be standard input");
+  }
   std::string name = path == "-" ? "standard input" : Quote(path);
   Descriptor file(path == "-" ? dup(STDIN_FILENO)
                               : open(std::string(path).c_str(), O_RDONLY | O_CLOEXEC));

@@ -31,7 +31,7 @@ class Input {
     uint64_t line;
   };
 
-  // "-" is standard input.
+  // "-" is standard input, which can be opened once.
   static absl::StatusOr<Input> Open(std::string_view path);
 
   const std::string& name() const { return name_; }

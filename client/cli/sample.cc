@@ -116,12 +116,8 @@ absl::Status WriteByIndex(const Arguments& arguments, const Draw& draw, Input& i
 absl::Status Run(const Arguments& arguments) {
   RANDEN_RETURN_IF_ERROR(arguments.Require("count"));
   RANDEN_ASSIGN_OR_RETURN(const uint64_t count, arguments.Count("count", 0));
-  const std::string_view path = arguments.Operand(0, "-");
-  if (path == "-" && arguments.Text("weights") == "-") {
-    return UsageError("the lines and the weights can't both come from standard input");
-  }
   RANDEN_ASSIGN_OR_RETURN(const Draw draw, ChosenDraw(arguments));
-  RANDEN_ASSIGN_OR_RETURN(Input input, Input::Open(path));
+  RANDEN_ASSIGN_OR_RETURN(Input input, Input::Open(arguments.Operand(0, "-")));
   Output output(arguments);
   output.Protect(input.file_status());
   RANDEN_RETURN_IF_ERROR(

@@ -1,12 +1,17 @@
-load("//tools/bazel:cc.bzl", "randen_cc_library")
+load("//tools/bazel:cc.bzl", "randen_cc_library", "randen_cc_test")
+
+TEST_FILES = glob(["*_test.cc"]) + ["test_support.h"]
 
 randen_cc_library(
     name = "cpp",
     srcs = glob(
         ["*.cc"],
-        exclude = ["*_test.cc"],
+        exclude = TEST_FILES,
     ),
-    hdrs = glob(["*.h"]),
+    hdrs = glob(
+        ["*.h"],
+        exclude = TEST_FILES,
+    ),
     visibility = ["//visibility:public"],
     deps = [
         "//core",
@@ -15,5 +20,18 @@ randen_cc_library(
         "@randend_env//:absl",
         "@randend_env//:grpc",
         "@randend_env//:utf8",
+    ],
+)
+
+randen_cc_test(
+    name = "client_test",
+    srcs = TEST_FILES,
+    data = [
+        "//server:randend",
+        "//tests/vectors:rpc_v1.json",
+    ],
+    deps = [
+        ":cpp",
+        "//core/testing",
     ],
 )

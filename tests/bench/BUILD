@@ -36,3 +36,13 @@ randen_cc_library(
         "trivium": ["//core/trivium"],
     }.items()
 ]
+
+randen_cc_binary(
+    name = "cpp_client",
+    srcs = ["cpp_client.cc"],
+    tags = ["manual"],
+    deps = [
+        ":measure",
+        "//client/cpp",
+    ],
+)

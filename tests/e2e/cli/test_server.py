@@ -1,0 +1,93 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.e2e.cli.support import fails, running, text
+from tests.harness.certificates import Authority
+from tests.harness.daemon import KEY_ID, Daemon
+from tests.harness.programs import randen
+
+FRESH_BYTES = 'randen_generated_bytes_total{mode="fresh"}'
+
+
+def test_info_and_health(where):
+    info = text(*where, "info")
+    assert f"current key: {KEY_ID}\n" in info and "max items: 1000000\n" in info
+    health = text(*where, "health")
+    assert health.startswith("SERVING") and ("in-process" in health) == ("--keys" in where)
+
+
+def test_health_fails_while_the_daemon_drains():
+    with Daemon("--shutdown_delay=10m") as draining:
+        draining.process.terminate()
+        while (done := randen("--server", draining.address, "health", check=False)).returncode == 0:
+            pass
+        assert done.returncode == 1 and b"NOT_SERVING" in done.stderr
+        draining.kill()
+
+
+@pytest.mark.parametrize("command", ["bytes 1", "sample -n0", "uuid", "health", "info", "bench"])
+def test_it_never_falls_back_from_a_server(command, monkeypatch):
+    monkeypatch.setenv("RANDEN_SERVER", "unix:absent")
+    assert "server unix:absent" in fails(1, *command.split(), "--timeout", 3600)
+
+
+def test_an_unknown_key_is_an_error(where):
+    assert "0" * 16 in fails(1, *where, "--seed", "s", "--key-id", "0" * 16, "bytes", 1)
+
+
+def test_output_goes_on_across_a_restart():
+    command, size = ["--seed", "s", "bytes", "64M"], 1 << 20
+    with Daemon() as daemon, running("--server", daemon.address, "--timeout=120", *command) as cli:
+        start = cli.stdout.read(size)
+        daemon.kill()
+        daemon.start()
+        same = start + cli.stdout.read() == randen(*command).stdout
+        assert same and cli.wait() == 0
+
+
+def test_mutual_tls():
+    authority, stranger = Authority(Path.cwd()), Authority(Path.cwd(), "stranger")
+    flags = [*authority.issue("server").server_flags(), f"--tls_client_ca={authority.cert}"]
+    client = authority.issue("client")
+    identity = ["--tls-cert", client.cert, "--tls-key", client.key]
+    with Daemon(*flags, tcp=True) as daemon:
+        draw = ["--server", daemon.tcp, "--seed", "s", "uuid"]
+        assert text(*draw, "--tls-ca", authority.cert, *identity) == text("--seed", "s", "uuid")
+        fails(1, *draw)
+        fails(1, *draw, "--tls-ca", authority.cert)
+        fails(1, *draw, "--tls-ca", stranger.cert, *identity)
+        fails(1, *draw, "--tls", *identity)
+        assert "No such file" in fails(1, *draw, "--tls-ca", "missing")
+        assert "holds no CERTIFICATE" in fails(1, *draw, "--tls-ca", client.key)
+
+
+@pytest.mark.parametrize(
+    "options, bytes_a_call",
+    [("", 32), ("--size 100 --batch 7", 700), ("--call stream --size 3M", 3 << 20)],
+)
+def test_bench_reports_what_the_daemon_served(daemon, options, bytes_a_call):
+    before = daemon.metrics()[FRESH_BYTES]
+    bench = ["bench", "--server", daemon.address, "--calls=20", "--in-flight=3", "--json"]
+    report = json.loads(text(*bench, *options.split()))
+    # One draw is tried before the run.
+    assert 0 <= daemon.metrics()[FRESH_BYTES] - before - 20 * bytes_a_call <= 100
+    assert report["calls"] == 20 and 1 < report["bytes"] / (20 * bytes_a_call) < 1.2
+    latency = report["latency_us"]
+    assert 0 < latency["p50"] <= latency["p99"] <= latency["max"] <= 1.02e6 * report["seconds"]
+
+
+@pytest.mark.parametrize("kind", ["shuffle", "sample", "numbers", "tokens", "permute", "assign"])
+def test_bench_makes_every_kind_of_call(daemon, kind):
+    bench = ["bench", "--server", daemon.address, "--call", kind, "--size=5"]
+    assert "latency: p50" in text(*bench, "--duration=0.01")
+    items = 'randen_generated_items_total{mode="seeded"}'
+    before = daemon.metrics()[items]
+    text(*bench, "--seed=s", "--batch=3", "--calls=2")
+    assert daemon.metrics()[items] - before == 5 * (1 + 3 * 2)
+
+
+def test_bench_stops_at_an_error_inside_a_batch(daemon):
+    unknown_key = ["--seed", "s", "--key-id", "0" * 16]
+    assert "0" * 16 in fails(1, "bench", "--server", daemon.address, "--batch=2", *unknown_key)

@@ -1,0 +1,82 @@
+import base64
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.e2e.cli.support import fails, model_bytes, text
+from tests.harness.daemon import KEY, KEY_ID
+from tests.harness.manual import check_console, code_blocks
+from tests.harness.programs import randen
+from tests.model.session_token import token
+
+SESSION = {"seed": "s", "keyId": KEY_ID, "path": ["request"], "draw": 4}
+
+
+@pytest.mark.parametrize("page", ["docs/replay.md", "docs/cli.md"])
+def test_the_commands_of_the_manual(page):
+    check_console(code_blocks(page, "console"), Path.cwd())
+
+
+def test_new_sessions_differ_and_pin_the_key(where):
+    first, second = (text(*where, "session", "new") for _ in range(2))
+    assert first != second and f"key id: {KEY_ID}\n" in text("session", "show", first)
+    assert text(*where, "session", "new", "--seed-only").startswith("randen1.seed.")
+
+
+def test_a_token_goes_on_to_children_and_draws(where):
+    assert randen(*where, "--session", token(SESSION), "bytes", 9).stdout == model_bytes(SESSION, 9)
+    show = ["session", "show", token(SESSION), "--token"]
+    assert text(*show, "--draw", 7).strip() == token(SESSION | {"draw": 7})
+    child = SESSION | {"path": ["request", "deck"], "draw": 0}
+    assert text(*show, "--path", "deck").strip() == token(child)
+    assert "token" in fails(1, "--session", token(SESSION)[:-1], "bytes", 1)
+
+
+def test_show_keeps_names_as_text():
+    shown = text("--seed", "a\nkind: keyed", "--path", '\x1b[2J"é', "session", "show")
+    assert 'seed: "a\\nkind: keyed"\n' in shown and 'path: "\\x1b[2J\\"é"\n' in shown
+    assert "safe to log: no" in shown
+
+
+def test_export_needs_the_key_itself(daemon, monkeypatch):
+    monkeypatch.setenv("RANDEN_SERVER", daemon.address)
+    export = ["session", "export", token(SESSION)]
+    assert "--keys" in fails(2, *export)
+    exported = randen("--keys", daemon.keys, *export).stdout
+    monkeypatch.delenv("RANDEN_SERVER")
+    assert randen("--session=@-", "bytes", 9, input=exported).stdout == model_bytes(SESSION, 9)
+    assert "standard input" in fails(2, "--session=@-", "shuffle", input=exported)
+
+
+def test_keygen_never_overwrites():
+    assert text("keygen") != text("keygen")
+    randen("keygen", "-o", "key", umask=0)
+    key = Path("key").read_text()
+    assert re.fullmatch("[0-9a-f]{64}\n", key) and Path("key").stat().st_mode & 0o777 == 0o600
+    assert "never overwritten" in fails(1, "keygen", "-o", "key")
+    Path("link").symlink_to("elsewhere")
+    fails(1, "keygen", "-o", "link")
+    assert Path("key").read_text() == key and not Path("elsewhere").exists()
+
+
+def test_key_list(daemon):
+    assert text("--server", daemon.address, "key", "list") == f"{KEY_ID} current\n"
+    Path("current").write_bytes(KEY)
+    Path("2027").write_bytes(b"\xef\xbb\xbf" + base64.b64encode(KEY) + b"\r\n")
+    assert text("--keys", ".", "key", "list") == f"{KEY_ID} 2027 current\n"
+    Path("2027").write_text("hunter2")
+    message = fails(1, "--keys", ".", "key", "list")
+    assert "randen keygen" in message and "hunter2" not in message
+
+
+def test_any_threshold_of_shares_gives_the_key():
+    split = ["key", "split", "--shares=5", "--threshold=3", "-"]
+    shares = randen(*split, input=KEY.hex().encode()).stdout.splitlines()
+    assert len(shares) == 5
+    assert text("key", "combine", input=b"\r\n".join(shares[::-2])) == KEY.hex() + "\n"
+    fails(1, "key", "combine", "-o", "key", input=b"\n".join(shares[:2]))
+    randen("key", "combine", "-o", "key", input=b"\n".join(shares))
+    assert Path("key").read_text() == KEY.hex() + "\n"
+    assert shares[0].decode() not in fails(2, "key", "combine", shares[0].decode())
+    assert "1 MiB" in fails(1, "key", "combine", input=b"x" * 1_100_000)

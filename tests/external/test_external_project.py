@@ -1,0 +1,36 @@
+"""Builds the files of docs/cpp.md as a project of their own, which compiles randend again."""
+
+import os
+import subprocess
+
+from tests.harness.manual import code_blocks
+from tests.harness.programs import ROOT, randen
+
+
+def run(project, *command):
+    return subprocess.run(
+        command, cwd=project, check=True, stdout=subprocess.PIPE, text=True
+    ).stdout
+
+
+def test_a_project_outside_the_checkout_builds_and_runs(tmp_path, daemon):
+    for language in "starlark", "text", "cpp":
+        for block in code_blocks("docs/cpp.md", language):
+            name = block.split()[1]
+            (tmp_path / name).write_text(block.replace("RANDEND", os.fspath(ROOT)))
+    try:
+        run(tmp_path, ROOT / "dev", "run", "bazel", "build", "//...")
+        dealt = run(tmp_path, "bazel-bin/deal", daemon.address)
+        simulated = run(tmp_path, "bazel-bin/simulate")
+    finally:
+        run(tmp_path, "bazel", "clean", "--expunge")
+
+    token, _, card = dealt.splitlines()[1].split()
+    deck = ["-e", "ace", "king", "queen", "jack"]
+    replayed = randen("--keys", daemon.keys, "--session", token, "shuffle", "-n1", *deck)
+    assert replayed.stdout.decode() == card + "\n"
+
+    word = randen("--seed", "demo", "bytes", 8, "--offset", 8 * 10**12).stdout
+    assert f"word {int.from_bytes(word, 'little')}\n" in simulated
+    dice = randen("--seed", "demo", "int", 1, 6, "-n", 5).stdout.decode().split()
+    assert f"dice {' '.join(dice)}\n" in simulated

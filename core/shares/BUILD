@@ -20,5 +20,8 @@ randen_cc_library(
 randen_cc_test(
     name = "shares_test",
     srcs = glob(["*_test.cc"]),
-    deps = [":shares"],
+    deps = [
+        ":shares",
+        "//core/testing",
+    ],
 )

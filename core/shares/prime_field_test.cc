@@ -3,13 +3,12 @@
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <cstring>
 #include <random>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "core/randen/dispatch.h"
+#include "core/testing/streams.h"
 #include "gtest/gtest.h"
 
 namespace randen::prime_field {
@@ -17,22 +16,6 @@ namespace {
 
 using Wide = unsigned __int128;
 using Words = std::array<uint32_t, 8>;
-
-class ScriptedWords final : public Stream {
- public:
-  explicit ScriptedWords(std::vector<uint32_t> words)
-      : Stream(BestKernel()), words_(std::move(words)) {}
-  void Fill(std::span<uint8_t> out) override {
-    ASSERT_EQ(out.size(), sizeof(uint32_t));
-    std::memcpy(out.data(), &words_.at(used_++), out.size());
-  }
-  void Seek(uint64_t, uint64_t) override { FAIL(); }
-  size_t segment_bytes() const override { return sizeof(uint32_t); }
-
- private:
-  std::vector<uint32_t> words_;
-  size_t used_ = 0;
-};
 
 Element WideDot(std::span<const Element> a, std::span<const Element> b) {
   Wide sum = 0;
@@ -84,7 +67,7 @@ TEST(PrimeField, DotIs128BitArithmeticAtEveryLength) {
 }
 
 TEST(PrimeField, RandomElementRejectsJustTheWordsFromThePrimeUp) {
-  ScriptedWords words({kPrime, ~0U, kPrime - 1, 0, kPrime + 1, 7});
+  ScriptedStream words(BestKernel(), std::vector<uint32_t>{kPrime, ~0U, kPrime - 1, 0, kPrime + 1, 7});
   EXPECT_EQ(RandomElement(words), kPrime - 1);
   EXPECT_EQ(RandomElement(words), 0U);
   EXPECT_EQ(RandomElement(words), 7U);

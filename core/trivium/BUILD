@@ -24,6 +24,6 @@ randen_cc_test(
     srcs = glob(["*_test.cc"]),
     deps = [
         ":trivium",
-        "//core/engine",
+        "//core/testing",
     ],
 )

@@ -6,7 +6,8 @@
 
 #include "absl/strings/escaping.h"
 #include "core/engine/substream.h"
-#include "core/randen/dispatch.h"
+#include "core/testing/kernels.h"
+#include "core/testing/streams.h"
 #include "core/trivium/sliced_trivium.h"
 #include "core/trivium/trivium_stream.h"
 #include "gtest/gtest.h"
@@ -25,19 +26,13 @@ std::string HexOfInstance(std::span<const SlicedTrivium::Slice> slices, size_t i
   return absl::BytesToHexString(bytes);
 }
 
-std::string Read(Stream& stream, size_t size) {
-  std::string bytes(size, 0);
-  stream.Fill({reinterpret_cast<uint8_t*>(bytes.data()), size});
-  return bytes;
-}
-
-class Trivium : public testing::TestWithParam<const Kernel*> {
+class Trivium : public KernelTest {
  protected:
-  std::unique_ptr<Stream> Open() const {
-    return Substream(*GetParam(), RootNode(nullptr, "0"), Generator::kTrivium).Open("bytes", 0);
+  static std::unique_ptr<Stream> Open() {
+    return Substream(kernel(), RootNode(nullptr, "0"), Generator::kTrivium).Open("bytes", 0);
   }
 
-  std::string HexAt(uint64_t part, uint64_t offset) const {
+  static std::string HexAt(uint64_t part, uint64_t offset) {
     const std::unique_ptr<Stream> stream = Open();
     stream->Seek(part, offset);
     return absl::BytesToHexString(Read(*stream, 32));
@@ -52,9 +47,9 @@ TEST_P(Trivium, EveryInstanceGivesTheEstreamValueOfItsOwnKey) {
   }
   SlicedTrivium cipher;
   cipher.Load(seeds);
-  cipher.Run(*GetParam(), nullptr, 1152 / SlicedTrivium::kRoundsPerStep);
+  cipher.Run(kernel(), nullptr, 1152 / SlicedTrivium::kRoundsPerStep);
   SlicedTrivium::Slice slices[128];
-  cipher.Run(*GetParam(), BytesOf(slices).data(), sizeof slices / SlicedTrivium::kBytesPerStep);
+  cipher.Run(kernel(), BytesOf(slices).data(), sizeof slices / SlicedTrivium::kBytesPerStep);
   for (size_t i = 0; i < SlicedTrivium::kInstances; ++i) {
     EXPECT_EQ(HexOfInstance(slices, i), has_bit_set(i) ? "38eb86ff730d7a9caf8df13a4420540d"
                                                        : "fbe0bf265859051b517a2e4e239fc97f")
@@ -92,9 +87,7 @@ TEST_P(Trivium, SeekingGivesWhatReadingUpToThereDoes) {
   EXPECT_EQ(HexAt(3, 7), HexAt(0, 3 * Stream::kSegmentsPerPart * kSegment + 7));
 }
 
-INSTANTIATE_TEST_SUITE_P(Kernels, Trivium,
-                         testing::ValuesIn(AvailableKernels().begin(), AvailableKernels().end()),
-                         [](const auto& info) { return info.param->name; });
+RANDEN_ON_EVERY_KERNEL(Trivium);
 
 }  // namespace
 }  // namespace randen

@@ -67,7 +67,8 @@ TEST(PrimeField, DotIs128BitArithmeticAtEveryLength) {
 }
 
 TEST(PrimeField, RandomElementRejectsJustTheWordsFromThePrimeUp) {
-  ScriptedStream words(BestKernel(), std::vector<uint32_t>{kPrime, ~0U, kPrime - 1, 0, kPrime + 1, 7});
+  ScriptedStream words(BestKernel(),
+                       std::vector<uint32_t>{kPrime, ~0U, kPrime - 1, 0, kPrime + 1, 7});
   EXPECT_EQ(RandomElement(words), kPrime - 1);
   EXPECT_EQ(RandomElement(words), 0U);
   EXPECT_EQ(RandomElement(words), 7U);

@@ -28,7 +28,9 @@ files '*.py' | check ruff check --quiet --force-exclude
 files '*.py' | check ruff format --quiet --check --force-exclude
 files 'client/python/src/*.py' '*/typed_usage.py' 'tools/*.py' 'deploy/*.py' | check mypy --no-error-summary
 files dev .ci/run '*.sh' | check shellcheck --external-sources
-files '*go.mod' | check -I{} sh -c 'cd "$(dirname {})" && go vet ./... && ! gofmt -l . | grep .'
+files '*.go' | check sh -c '! gofmt -l "$@" | grep .' gofmt
+# With -race, vet reuses the packages that the tests compiled.
+files '*go.mod' | check -I{} sh -c 'CGO_ENABLED=1 go -C "$(dirname {})" vet -race ./...'
 
 bazel build //proto/... //core:version
 files '*.cc' | check -P"$(nproc)" -I{} clang-tidy --quiet {} -- -std=c++20 -DNDEBUG -I. -Ibazel-bin \

@@ -1,0 +1,21 @@
+// Makes the calls on standard input through the example's stub. ../relays.py gives the format.
+import { createInterface } from "node:readline";
+import { promisify } from "node:util";
+import { connect } from "../../../client/examples/node/connect.js";
+
+const client = connect(process.argv[2]);
+
+function replies(rpc, request) {
+  if (client[rpc].responseStream) return client[rpc](request).toArray();
+  return Promise.all([promisify(client[rpc]).call(client, request)]);
+}
+
+function bytesAsBase64(key, value) {
+  return Buffer.isBuffer(this[key]) ? this[key].toString("base64") : value;
+}
+
+for await (const line of createInterface({ input: process.stdin })) {
+  const [, rpc, request] = line.match(/^(\w+) (.*)$/);
+  console.log(JSON.stringify(await replies(rpc, JSON.parse(request)), bytesAsBase64));
+}
+client.close();

@@ -1,0 +1,4 @@
+# shellcheck shell=bash
+# Take the vectors through six languages and grpcurl, and run and lint the examples
+bazel build //server:randend
+exec python -m pytest --verbose tests/conformance "$@"

@@ -15,20 +15,36 @@
 #include "core/status_macros.h"
 #include "core/version.h"
 
+namespace randen {
+
+// An empty value is as a rule an unset shell variable, and must not turn a protection off.
+struct PathFlag {
+  friend bool AbslParseFlag(std::string_view text, PathFlag* flag, std::string* error) {
+    flag->path = text;
+    if (text.empty()) *error = "give a path, or leave the flag out";
+    return !text.empty();
+  }
+  friend std::string AbslUnparseFlag(const PathFlag& flag) { return flag.path; }
+
+  std::string path;
+};
+
+}  // namespace randen
+
 ABSL_FLAG(std::vector<std::string>, listen, {"127.0.0.1:7310"},
           "Where to serve gRPC: unix:PATH or HOST:PORT, or several with commas. Beyond loopback "
           "it takes --tls_client_ca or --allow_unauthenticated");
 ABSL_FLAG(std::string, socket_mode, "0660", "Permissions of Unix sockets, in octal");
 ABSL_FLAG(std::string, metrics, "127.0.0.1:7311",
           "HOST:PORT for /metrics, /healthz and /readyz; empty turns them off");
-ABSL_FLAG(std::optional<std::string>, keys, std::nullopt,
+ABSL_FLAG(randen::PathFlag, keys, {},
           "Directory of keys, read again while running. The file `current` is today's key");
 ABSL_FLAG(std::string, sessions, "all", "Which sessions to allow: all, keyed or off");
 ABSL_FLAG(std::string, kernel, "auto", "auto, portable, aesni, vaes256, vaes512, armv8 or power8");
-ABSL_FLAG(std::optional<std::string>, tls_cert, std::nullopt,
+ABSL_FLAG(randen::PathFlag, tls_cert, {},
           "PEM certificate chain for TLS on TCP addresses, read again while running");
-ABSL_FLAG(std::optional<std::string>, tls_key, std::nullopt, "PEM private key of --tls_cert");
-ABSL_FLAG(std::optional<std::string>, tls_client_ca, std::nullopt,
+ABSL_FLAG(randen::PathFlag, tls_key, {}, "PEM private key of --tls_cert");
+ABSL_FLAG(randen::PathFlag, tls_client_ca, {},
           "PEM certificates of the authorities, one of which must have signed each client's");
 ABSL_FLAG(bool, allow_unauthenticated, false,
           "Serve beyond loopback without client certificates. Whoever reaches the port can then "
@@ -49,13 +65,6 @@ absl::Status FlagError(std::string_view flag, std::string_view value, std::strin
       absl::StrCat("--", flag, "=", absl::Utf8SafeCHexEscape(value), ": ", cause));
 }
 
-// An empty value is as a rule an unset shell variable, and must not turn a protection off.
-absl::StatusOr<std::string> PathOrEmpty(const absl::Flag<std::optional<std::string>>& flag) {
-  const std::optional<std::string> path = absl::GetFlag(flag);
-  if (path == "") return FlagError(flag.Name(), "", "give a path, or leave the flag out");
-  return path.value_or("");
-}
-
 absl::StatusOr<absl::Duration> DurationFrom(const absl::Flag<absl::Duration>& flag,
                                             absl::Duration least) {
   const absl::Duration value = absl::GetFlag(flag);
@@ -66,9 +75,9 @@ absl::StatusOr<absl::Duration> DurationFrom(const absl::Flag<absl::Duration>& fl
 
 absl::StatusOr<std::optional<TlsFiles>> ParseTls() {
   TlsFiles files;
-  RANDEN_ASSIGN_OR_RETURN(files.certificate, PathOrEmpty(FLAGS_tls_cert));
-  RANDEN_ASSIGN_OR_RETURN(files.key, PathOrEmpty(FLAGS_tls_key));
-  RANDEN_ASSIGN_OR_RETURN(files.client_ca, PathOrEmpty(FLAGS_tls_client_ca));
+  files.certificate = absl::GetFlag(FLAGS_tls_cert).path;
+  files.key = absl::GetFlag(FLAGS_tls_key).path;
+  files.client_ca = absl::GetFlag(FLAGS_tls_client_ca).path;
   if (!files.certificate.empty() && !files.key.empty()) return files;
   if (files.certificate.empty() && files.key.empty() && files.client_ca.empty()) {
     return std::nullopt;
@@ -149,7 +158,7 @@ absl::StatusOr<Config> ParseFlags(int argc, char** argv) {
   Config config = {};
   RANDEN_RETURN_IF_ERROR(ParseAddresses(config));
   RANDEN_ASSIGN_OR_RETURN(config.socket_mode, ParseSocketMode());
-  RANDEN_ASSIGN_OR_RETURN(config.key_directory, PathOrEmpty(FLAGS_keys));
+  config.key_directory = absl::GetFlag(FLAGS_keys).path;
   RANDEN_ASSIGN_OR_RETURN(config.sessions, ParseSessions(!config.key_directory.empty()));
   RANDEN_ASSIGN_OR_RETURN(config.kernel, FindKernel(absl::GetFlag(FLAGS_kernel)));
   config.workers = absl::GetFlag(FLAGS_workers);

@@ -81,6 +81,8 @@ absl::StatusOr<std::vector<std::string>> GrpcServer::Start(const Config& config,
 }
 
 void GrpcServer::SetServing(bool serving) {
+  // gRPC would send every watcher the same status again.
+  if (serving_.exchange(serving) == serving) return;
   for (const char* name : {"", v1::RandomService::service_full_name()}) {
     server_->GetHealthCheckService()->SetServingStatus(name, serving);
   }

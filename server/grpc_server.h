@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <string>
 #include <vector>
@@ -33,6 +34,7 @@ class GrpcServer {
 
  private:
   Service& service_;
+  std::atomic<bool> serving_ = false;
   std::vector<SocketLock> locks_;
   std::unique_ptr<grpc::Server> server_;
 };

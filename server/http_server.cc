@@ -1,5 +1,7 @@
 #include "server/http_server.h"
 
+// With the default, 5, a few connections at once would delay a probe by a second.
+#define CPPHTTPLIB_LISTEN_BACKLOG 128
 #include <httplib.h>
 
 #include <utility>

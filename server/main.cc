@@ -20,11 +20,11 @@ absl::Status Run(int argc, char** argv) {
 
   WaitForStopSignal();
   daemon.BecomeUnready();
-  // The margins leave time to close connections before the keys go, and to exit.
-  ExitAfter(config.shutdown_delay + config.shutdown_timeout * 0.95);
   LOG(INFO) << "shutting down";
   // A second signal skips the rest of the delay.
   WaitForStopSignal(config.shutdown_delay);
+  // The margins leave time to close connections before the keys go, and to exit.
+  ExitAfter(config.shutdown_timeout * 0.95);
   daemon.Drain(config.shutdown_timeout * 0.8);
   return absl::OkStatus();
 }

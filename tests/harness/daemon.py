@@ -8,8 +8,8 @@ import urllib.request
 from pathlib import Path
 
 import grpc
-
 from randen.v1 import random_pb2_grpc
+
 from tests.harness.programs import RANDEND
 
 # The key of the checked-in vectors.

@@ -1,0 +1,120 @@
+"""Health, the loss of entropy, and shutdown."""
+
+import signal
+import subprocess
+import urllib.error
+
+import grpc
+import pytest
+from randen.v1 import random_pb2 as pb
+
+from tests.e2e.server.starting import refused_start
+from tests.harness.daemon import Daemon
+from tests.harness.observe import MIB, eventually, failure, total
+from tests.load import abuses
+
+SERVING, NOT_SERVING = b"\x08\x01", b"\x08\x02"
+SMALL = pb.GetBytesRequest(size=32)
+
+
+def health(daemon, service=b""):
+    check = daemon.channel.unary_unary("/grpc.health.v1.Health/Check")
+    return check(b"\x0a%c%s" % (len(service), service))
+
+
+def page(daemon, path):
+    try:
+        return 200, daemon.get(path)
+    except urllib.error.HTTPError as error:
+        with error:
+            return error.code, error.read().decode()
+
+
+def test_health(daemon):
+    assert health(daemon) == health(daemon, b"randen.v1.RandomService") == SERVING
+    assert page(daemon, "/healthz") == page(daemon, "/readyz") == (200, "ok\n")
+    assert page(daemon, "/other")[0] == 404
+
+
+def test_without_entropy_nothing_fresh_is_served(faulty_env, tmp_path):
+    fault = tmp_path / "no-entropy"
+    with Daemon(env=faulty_env) as daemon:
+        stub = daemon.stub
+        stream = stub.StreamBytes(abuses.ENDLESS)
+        next(stream)
+        fault.touch()
+        for call, request in [
+            (stub.GetBytes, SMALL),
+            (stub.GetBytes, pb.GetBytesRequest(size=32, key_grade=True)),
+            (stub.Shuffle, pb.ShuffleRequest(size=1_000_000)),
+            (stub.Sample, pb.SampleRequest(population=9, count=1)),
+            (stub.GetNumbers, pb.GetNumbersRequest(normal={})),
+            (stub.GetTokens, pb.GetTokensRequest(uuid={})),
+            (stub.OpenSession, pb.OpenSessionRequest()),
+            (all, stream),
+        ]:
+            code, message = failure(call, request)
+            assert code == grpc.StatusCode.UNAVAILABLE and "no entropy" in message
+        results = stub.Batch(pb.BatchRequest(draws=[{"get_bytes": SMALL}] * 2)).results
+        assert all("no entropy" in result.error.message for result in results)
+        assert stub.GetBytes(pb.GetBytesRequest(size=1, session={"seed": "s"})).data
+
+        eventually(lambda: health(daemon) == NOT_SERVING)
+        for path in ("/healthz", "/readyz"):
+            status, text = page(daemon, path)
+            assert status == 503 and "no entropy" in text
+        assert total(daemon, "randen_entropy_failing") == 1
+        assert total(daemon, "randen_entropy_failures_total") >= 10
+        assert "no entropy" in refused_start(env=faulty_env)
+
+        fault.unlink()
+        eventually(lambda: health(daemon) == SERVING)
+        assert page(daemon, "/readyz")[0] == 200 and stub.GetBytes(SMALL).data
+
+
+def test_it_is_unready_but_serves_during_the_delay():
+    with Daemon("--shutdown_delay=1h") as daemon:
+        daemon.process.send_signal(signal.SIGHUP)
+        daemon.process.terminate()
+        eventually(lambda: page(daemon, "/readyz") == (503, "shutting down\n"))
+        assert health(daemon) == NOT_SERVING and page(daemon, "/healthz")[0] == 200
+        assert daemon.stub.GetBytes(SMALL).data
+        daemon.process.send_signal(signal.SIGINT)
+        assert daemon.process.wait(60) == 0
+        assert not daemon.socket.exists()
+
+
+def test_finite_calls_finish_and_endless_ones_are_not_waited_for():
+    with Daemon("--shutdown_timeout=1h") as daemon:
+        watch = daemon.channel.unary_stream("/grpc.health.v1.Health/Watch")(b"")
+        endless = daemon.stub.StreamBytes(abuses.ENDLESS)
+        finite = daemon.stub.StreamBytes(pb.StreamBytesRequest(size=64 * MIB))
+        assert next(watch) == SERVING and next(endless).data
+        received = len(next(finite).data)
+        daemon.process.terminate()
+        assert next(watch) == NOT_SERVING
+        with pytest.raises(subprocess.TimeoutExpired):
+            daemon.process.wait(0.5)
+        assert received + sum(len(chunk.data) for chunk in finite) == 64 * MIB
+        assert daemon.process.wait(60) == 0
+        assert failure(all, endless)[0] == grpc.StatusCode.UNAVAILABLE
+
+
+@pytest.mark.parametrize("wide_open", [False, True])
+def test_a_frozen_client_does_not_hold_up_the_exit(wide_open):
+    request = pb.StreamBytesRequest(size=1 << 40)
+    with (
+        Daemon("--shutdown_timeout=500ms") as daemon,
+        abuses.unread(daemon, "StreamBytes", request, 4, wide_open=wide_open),
+    ):
+        assert daemon.stop() == 0
+
+
+def test_old_connections_are_asked_to_leave():
+    with Daemon("--max_connection_age=1s") as daemon:
+        states = []
+        daemon.stub.GetBytes(SMALL)
+        daemon.channel.subscribe(states.append)
+        eventually(lambda: grpc.ChannelConnectivity.IDLE in states)
+        daemon.channel.unsubscribe(states.append)
+        assert daemon.stub.GetBytes(SMALL).data

@@ -1,0 +1,53 @@
+"""Watches a daemon that a test started."""
+
+import functools
+import re
+import time
+from pathlib import Path
+
+import grpc
+import pytest
+
+from tests.harness.programs import RANDEND
+
+MIB = 1 << 20
+
+
+def eventually(check, seconds=60):
+    """Polls until `check` returns something true, and returns that."""
+    deadline = time.monotonic() + seconds
+    while not (result := check()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return result
+
+
+def failure(call, *args, **options):
+    """The status code and the message of a call that must fail."""
+    with pytest.raises(grpc.RpcError) as raised:
+        call(*args, **options)
+    return raised.value.code(), raised.value.details()
+
+
+def total(daemon, name, **labels):
+    """The sum of the metric's series that have these labels."""
+    wanted = [f'{label}="{value}"' for label, value in labels.items()]
+    found = [
+        value
+        for series, value in daemon.metrics().items()
+        if series.split("{")[0] == name and all(label in series for label in wanted)
+    ]
+    assert found, f"no series {name} with {labels}"
+    return sum(found)
+
+
+def memory_mib(daemon, field="VmRSS"):
+    """Resident memory now, or with "VmHWM" at its peak."""
+    status = Path(f"/proc/{daemon.process.pid}/status").read_text()
+    return int(re.search(rf"{field}:\s*(\d+) kB", status)[1]) / 1024
+
+
+@functools.cache
+def sanitized():
+    """Whether the daemon was built with a sanitizer, whose memory is not ours to judge."""
+    return re.search(rb"__[at]san_init", RANDEND.read_bytes()) is not None

@@ -73,7 +73,7 @@ groups:
           description: It serves its last good certificate, but would not start again.
 
       - alert: RandendCertificateExpiresSoon
-        expr: (randen_tls_certificate_expiry_timestamp_seconds > 0) - time() < 14 * 86400
+        expr: randen_tls_certificate_expiry_timestamp_seconds - time() < 14 * 86400
         for: 15m
         labels:
           severity: warning
@@ -82,7 +82,7 @@ groups:
           description: Renew it. randend reads the new one without a restart.
 
       - alert: RandendCertificateExpiring
-        expr: (randen_tls_certificate_expiry_timestamp_seconds > 0) - time() < 86400
+        expr: randen_tls_certificate_expiry_timestamp_seconds - time() < 86400
         labels:
           severity: critical
         annotations:

@@ -1,0 +1,154 @@
+"""A real kube-apiserver judges the manifests under the restricted Pod Security Standard."""
+
+import json
+import secrets
+
+import pytest
+import yaml
+
+from tests.deploy import manifests
+from tests.deploy.tools import attempt, http_get, run, server
+from tests.harness.certificates import Authority
+from tests.harness.daemon import free_port
+
+NAMESPACE = "restricted"
+
+# All that Kubernetes itself defines. The Prometheus Operator's kinds need its definitions.
+EVERY_OPTION = {
+    "autoscaling": {"enabled": True},
+    "dashboard": {"enabled": True},
+    "tls": {"existingSecret": "server", "clientCASecret": "callers"},
+    "podDisruptionBudget": {"maxUnavailable": "25%"},
+    "networkPolicy": {"clients": [], "scrapers": []},
+    "service": {"port": 443, "annotations": {"a": "b"}},
+    "bindAddress": "[::]",
+    "imagePullSecrets": [{"name": "registry"}],
+    "nodeSelector": {"kubernetes.io/arch": "amd64"},
+    "tolerations": [{"key": "spot", "operator": "Exists"}],
+    "affinity": {"podAntiAffinity": {}},
+    "topologySpreadConstraints": [
+        {
+            "topologyKey": "rack",
+            "maxSkew": 1,
+            "whenUnsatisfiable": "DoNotSchedule",
+            "labelSelector": {},
+        }
+    ],
+    "podLabels": {"team": "1"},
+    "podAnnotations": {"a": "true"},
+    "fullnameOverride": "r" * 70,
+}
+
+RENDERINGS = {
+    "chart": manifests.chart,
+    "chart, every option": lambda: manifests.chart(**EVERY_OPTION),
+    "chart, open": lambda: manifests.chart(tls={"enabled": False}, allowUnauthenticated=True),
+    "sidecar example": manifests.sidecar_example,
+    "sidecar component": lambda: manifests.kustomize(manifests.SIDECAR / "overlay"),
+}
+
+
+def write_kubeconfig(file, url, ca, token):
+    config = {
+        "current-context": "test",
+        "clusters": [{"name": "test", "cluster": {"server": url, "certificate-authority": ca}}],
+        "users": [{"name": "test", "user": {"token": token}}],
+        "contexts": [
+            {"name": "test", "context": {"cluster": "test", "user": "test", "namespace": NAMESPACE}}
+        ],
+    }
+    file.write_text(json.dumps(config))
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    """Points kubectl and Helm at a new API server."""
+    home = tmp_path_factory.mktemp("cluster")
+    authority = Authority(home)
+    identity = authority.issue("apiserver")
+    token, port = secrets.token_hex(), free_port()
+    etcd, peer = (f"http://127.0.0.1:{free_port()}" for _ in range(2))
+    (home / "tokens").write_text(f"{token},admin,1,system:masters\n")
+    write_kubeconfig(home / "config", f"https://127.0.0.1:{port}", str(authority.cert), token)
+
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        server(
+            home / "etcd.log",
+            lambda: http_get(f"{etcd}/health"),
+            "etcd",
+            f"--data-dir={home}/etcd",
+            f"--listen-client-urls={etcd}",
+            f"--advertise-client-urls={etcd}",
+            f"--listen-peer-urls={peer}",
+        ),
+    ):
+        patch.setenv("KUBECONFIG", str(home / "config"))
+        patch.setenv("KUBECACHEDIR", str(home / "cache"))
+        with server(
+            home / "apiserver.log",
+            lambda: attempt("kubectl", "get", "--raw=/readyz").returncode == 0,
+            "kube-apiserver",
+            f"--etcd-servers={etcd}",
+            "--bind-address=127.0.0.1",
+            "--advertise-address=127.0.0.1",
+            "--endpoint-reconciler-type=none",
+            f"--secure-port={port}",
+            f"--tls-cert-file={identity.cert}",
+            f"--tls-private-key-file={identity.key}",
+            f"--token-auth-file={home}/tokens",
+            "--authorization-mode=RBAC",
+            "--service-account-issuer=randend-test",
+            f"--service-account-key-file={identity.cert}",
+            f"--service-account-signing-key-file={identity.key}",
+            "--service-cluster-ip-range=10.0.0.0/24",
+            # So that it is Pod Security that refuses a privileged pod.
+            "--allow-privileged",
+        ):
+            run("kubectl", "create", "namespace", NAMESPACE)
+            labels = [f"pod-security.kubernetes.io/{m}=restricted" for m in ("enforce", "warn")]
+            run("kubectl", "label", "namespace", NAMESPACE, *labels)
+            run("kubectl", "create", "serviceaccount", "default")
+            yield
+
+
+def submit(*objects):
+    for each in objects:
+        each["metadata"]["namespace"] = NAMESPACE
+    flags = ["--dry-run=server", "--validate=strict", "--warnings-as-errors", "--filename=-"]
+    return attempt("kubectl", "create", *flags, input=yaml.safe_dump_all(objects))
+
+
+def pod_of(objects):
+    """Pod Security enforces only on pods, and no controller runs here to make them."""
+    template = manifests.pod_template(objects)
+    metadata = template.get("metadata", {}) | {"name": "pod"}
+    return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": template["spec"]}
+
+
+@pytest.mark.parametrize("name", RENDERINGS)
+def test_accepts_the_objects_and_their_pod(cluster, name):
+    objects = RENDERINGS[name]()
+    done = submit(*objects, pod_of(objects))
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.count(" created") == len(objects) + 1
+
+
+@pytest.mark.parametrize("name", ["chart", "sidecar example", "sidecar component"])
+def test_refuses_a_privileged_twin(cluster, name):
+    pod = pod_of(RENDERINGS[name]())
+    daemon = pod["spec"].get("initContainers", pod["spec"]["containers"])[0]
+    daemon["securityContext"] |= {"privileged": True, "allowPrivilegeEscalation": True}
+    done = submit(pod)
+    assert done.returncode != 0
+    assert (
+        'violates PodSecurity "restricted:latest": privileged (container "randend"' in done.stderr
+    )
+
+
+def test_helm_installs_and_upgrades(cluster):
+    release = ["helm", "upgrade", "--install", "dice", manifests.CHART, "--set=existingSecret=keys"]
+    assert "dice-randend-tls: ca.crt" in run(*release)
+    run(*release, "--set=autoscaling.enabled=true")
+    assert "Deployment/dice-randend" in run("kubectl", "get", "hpa")
+    run("helm", "uninstall", "dice")

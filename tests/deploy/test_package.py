@@ -1,0 +1,114 @@
+"""The tarball and the wheel, used as by someone who has nothing else."""
+
+import base64
+import os
+import re
+import shutil
+import sys
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from tests.deploy import rotation
+from tests.deploy.tools import VERSION, attempt, run, server
+from tests.harness.programs import ROOT
+from tests.model import rpcs
+
+ENV = os.environ.get("RANDEN_ENV")
+# The host, but with no checkout, no build environment and no environment variables.
+ELSEWHERE = ["bwrap", "--dev-bind", "/", "/", "--die-with-parent", "--chdir", "/", "--clearenv"]
+ELSEWHERE += ["--tmpfs", ROOT, "--tmpfs", ENV]
+
+
+@pytest.fixture(scope="module")
+def prefix(artifact, tmp_path_factory):
+    directory = tmp_path_factory.mktemp("unpacked")
+    with tarfile.open(artifact(".tar.gz")) as tar:
+        tar.extractall(directory, filter="data")
+    (top,) = directory.iterdir()
+    return top.rename(directory / "moved with a space")
+
+
+@pytest.fixture
+def daemon(prefix, tmp_path):
+    """The packaged daemon, on its default address."""
+    (tmp_path / "keys").mkdir()
+    (tmp_path / "keys/current").write_text(rotation.OLD_KEY.hex())
+    client = [*ELSEWHERE, prefix / "bin/randen", "--server", "127.0.0.1:7310"]
+    command = [*ELSEWHERE, prefix / "bin/randend", f"--keys={tmp_path}/keys"]
+    with server(tmp_path / "log", lambda: attempt(*client, "health").returncode == 0, *command):
+        yield client
+
+
+def test_checksums_match():
+    assert run("sha256sum", "--check", "SHA256SUMS", cwd=ROOT / "dist").count(": OK") == 3
+
+
+@pytest.mark.parametrize("program", ["randend", "randen"])
+def test_version(prefix, tmp_path, program):
+    (tmp_path / "link").symlink_to(prefix / "bin" / program)
+    assert run(*ELSEWHERE, tmp_path / "link", "--version").split() == [program, VERSION]
+
+
+def test_serves(daemon):
+    session = ["--seed", "deck", "--key-id", rotation.OLD_ID]
+    printed = run(*daemon, *session, "shuffle", "-i", "0-51")
+    assert list(map(int, printed.split())) == rotation.expected_shuffle(rotation.OLD_ID)
+
+
+def test_takes_only_glibc_from_the_host(prefix):
+    for file in [*prefix.glob("bin/*"), prefix / "lib/libranden_core.so"]:
+        loaded = re.findall(r"(\S+) => (.*)", run("ldd", file))
+        from_host = {name.split(".")[0] for name, path in loaded if str(prefix) not in path}
+        assert "libc" in from_host
+        assert from_host <= {"libc", "libm", "libdl", "libpthread", "libresolv", "librt"}
+
+
+def test_names_no_path_of_the_builder(prefix):
+    for file in filter(Path.is_file, prefix.rglob("*")):
+        content = file.read_bytes()
+        assert ENV.encode() not in content and bytes(ROOT) + b"/" not in content, file
+
+
+def test_holds_the_licences_and_the_proto(prefix, tmp_path):
+    licences = prefix / "share/randend/licenses"
+    listed = set(re.findall(r"^(\S+) \S+: ", (licences / "INDEX").read_text(), re.MULTILINE))
+    assert listed >= {"libgrpc", "libabseil", "libsodium", "openssl", "libstdcxx", "cli11"}
+    assert all(any((licences / name).iterdir()) for name in listed)
+    protos = prefix / "share/randend/proto"
+    run("protoc", f"--proto_path={protos}", f"--python_out={tmp_path}", "randen/v1/random.proto")
+
+
+@pytest.mark.parametrize(("compiler", "build_type"), [("clang++", "Release"), ("g++", "Debug")])
+def test_outside_cmake_project(prefix, tmp_path, compiler, build_type):
+    if not (path := shutil.which(compiler)):
+        pytest.skip(f"{compiler} is not on the PATH")
+    # Our Clang finds the environment's headers by itself. The host's compiler proves the package.
+    outside = [] if path.startswith(ENV) else [*ELSEWHERE, "--setenv", "PATH", os.environ["PATH"]]
+    source = shutil.copytree(Path(__file__).with_name("consumer"), tmp_path / "source")
+    settings = {"PREFIX_PATH": prefix, "CXX_COMPILER": path, "BUILD_TYPE": build_type}
+    flags = [f"-DCMAKE_{name}={value}" for name, value in settings.items()]
+    cmake = [*outside, shutil.which("cmake")]
+    run(*cmake, "-GNinja", "-S", source, "-B", tmp_path / "build", *flags)
+    run(*cmake, "--build", tmp_path / "build")
+
+    first, second = (run(*ELSEWHERE, tmp_path / "build/consumer").splitlines() for _ in range(2))
+    version, word, deck, error, fresh = first
+    data = rpcs.call("GetBytes", {"session": {"seed": "deck"}, "size": "8"}, [])["data"]
+    assert version == VERSION
+    assert int(word) == int.from_bytes(base64.b64decode(data), "little")
+    assert list(map(int, deck.split())) == rotation.expected_shuffle("")
+    assert error.startswith("INVALID_ARGUMENT")
+    assert fresh != second[-1]
+
+
+def test_wheel_installs_and_draws(daemon, tmp_path):
+    (wheel,) = (ROOT / "dist").glob(f"*-{VERSION}-*.whl")
+    site = tmp_path / "site"
+    run(sys.executable, "-m", "pip", "install", "--no-index", "--no-deps", "--target", site, wheel)
+    assert (site / "randen/py.typed").exists()
+    program = "import randen; c = randen.Client('127.0.0.1:7310'); "
+    program += "print(*c.session(seed='deck').shuffle_indices(52))"
+    printed = run(sys.executable, "-c", program, cwd=site, env={})
+    assert list(map(int, printed.split())) == rotation.expected_shuffle("")

@@ -1,0 +1,8 @@
+# shellcheck shell=bash
+# Package, then check the tarball, image, chart, sidecar, unit and alerts; flags go to pytest
+./dev package
+use_tools tools/env/package.yml
+use_tools tools/env/deploy.yml
+# A network of its own, with only loopback: the servers under test reach nothing else, nothing
+# reaches them, and the manifests' ports are free.
+exec bwrap --dev-bind / / --unshare-net --die-with-parent python -m pytest -q tests/deploy "$@"

@@ -15,6 +15,11 @@
 // Vectors only ever pass between functions that are inlined.
 #pragma GCC diagnostic ignored "-Wpsabi"
 
+// Comparing two runs gives a run of masks on POWER too, but there Clang warns of another dialect.
+#if defined(__powerpc64__)
+#pragma clang diagnostic ignored "-Wdeprecated-altivec-src-compat"
+#endif
+
 namespace randen {
 
 inline constexpr size_t kRun = 8;

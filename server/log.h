@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <cstdio>
 #include <string>
 
@@ -44,12 +45,12 @@ class StderrLog final : public absl::LogSink {
       minute_start_ = now;
       lines_ = 0;
     }
-    return lines_ < kLibraryLinesPerMinute && ++lines_;
+    return ++lines_ <= kLibraryLinesPerMinute;
   }
 
   absl::Mutex mutex_;
   absl::Time minute_start_ ABSL_GUARDED_BY(mutex_);
-  int lines_ ABSL_GUARDED_BY(mutex_) = 0;
+  int64_t lines_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 
 // Call it once.

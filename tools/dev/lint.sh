@@ -34,6 +34,7 @@ files '*go.mod' | check -I{} sh -c 'CGO_ENABLED=1 go -C "$(dirname {})" vet -rac
 
 bazel build //proto/... //core:version
 files '*.cc' | check -P"$(nproc)" -I{} clang-tidy --quiet {} -- -std=c++20 -DNDEBUG -I. -Ibazel-bin \
+  -Ibazel-bin/proto \
   -isystem "$RANDEN_ENV/include" --sysroot="$RANDEN_ENV/x86_64-conda-linux-gnu/sysroot" \
   --gcc-toolchain="$RANDEN_ENV" --target=x86_64-conda-linux-gnu -march=icelake-server
 exit "$failed"

@@ -1,8 +1,6 @@
 package randen
 
 import (
-	"sync"
-
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/encoding"
 	protocodec "google.golang.org/grpc/encoding/proto"
@@ -45,26 +43,4 @@ func (c blockCodec) Unmarshal(frames mem.BufferSlice, target any) error {
 	err := c.CodecV2.Unmarshal(frames, b.GetBytesResponse)
 	b.data.Reset(mem.BufferSlice{mem.SliceBuffer(b.Data)})
 	return err
-}
-
-// framePool recycles HTTP/2 frames. gRPC's own pool zeroes each one before the socket fills it.
-type framePool struct{}
-
-const frameBytes = 16 << 10
-
-var idleFrames = sync.Pool{New: func() any { return new(make([]byte, frameBytes)) }}
-
-func (framePool) Get(length int) *[]byte {
-	if length > frameBytes {
-		return new(make([]byte, length))
-	}
-	frame := idleFrames.Get().(*[]byte)
-	*frame = (*frame)[:length]
-	return frame
-}
-
-func (framePool) Put(frame *[]byte) {
-	if cap(*frame) == frameBytes {
-		idleFrames.Put(frame)
-	}
 }

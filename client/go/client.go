@@ -9,7 +9,6 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/backoff"
 	"google.golang.org/grpc/credentials/insecure"
-	"google.golang.org/grpc/experimental"
 
 	pb "github.com/randend/randend/client/go/randenv1"
 )
@@ -46,7 +45,6 @@ func NewClient(address string, options ...Option) (*Client, error) {
 		grpc.WithStaticStreamWindowSize(windowBytes),
 		grpc.WithStaticConnWindowSize(windowBytes),
 		grpc.WithReadBufferSize(readBufferBytes),
-		experimental.WithBufferPool(framePool{}),
 	}}
 	if path, ok := strings.CutPrefix(address, "unix:"); ok && path != "" {
 		// gRPC would read the path as a URL, and so mangle any % or ? in it.

@@ -30,7 +30,7 @@ files 'client/python/src/*.py' '*/typed_usage.py' 'tools/*.py' 'deploy/*.py' | c
 files dev .ci/run '*.sh' | check shellcheck --external-sources
 files '*.go' | check sh -c '! gofmt -l "$@" | grep .' gofmt
 # With -race, vet reuses the packages that the tests compiled.
-files '*go.mod' | check -I{} sh -c 'CGO_ENABLED=1 go -C "$(dirname {})" vet -race ./...'
+files '*go.mod' | xargs -r dirname | check -I{} env CGO_ENABLED=1 go -C {} vet -race ./...
 
 bazel build //proto/... //core:version
 files '*.cc' | check -P"$(nproc)" -I{} clang-tidy --quiet {} -- -std=c++20 -DNDEBUG -I. -Ibazel-bin \

@@ -99,9 +99,8 @@ absl::StatusOr<uint64_t> ParseSize(std::string_view what, std::string_view text)
 std::optional<double> ParseReal(std::string_view text) {
   if (!text.starts_with("+-")) absl::ConsumePrefix(&text, "+");
   double value = 0;
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
-  if (error != std::errc() || stop != end || !std::isfinite(value)) return std::nullopt;
+  const auto [stop, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc() || stop != text.end() || !std::isfinite(value)) return std::nullopt;
   return value;
 }
 

@@ -40,7 +40,7 @@ spec:
             timeoutSeconds: 3
           # docs/deployment.md says how these were measured.
           resources:
-            requests: {cpu: 100m, memory: 64Mi}
+            requests: {cpu: 125m, memory: 64Mi}
             limits: {memory: 256Mi}
           volumeMounts:
             - {name: randend-socket, mountPath: /run/randend}

@@ -21,7 +21,10 @@ load("//tools/bazel:cc.bzl", "randen_cc_binary")
                 "mutate_message.h",
                 "reply_checks.h",
             ],
-            ["//server/draws"],
+            [
+                "//server/draws",
+                "//server/rpc:wire",
+            ],
         ),
         (
             "token",

@@ -13,6 +13,7 @@
 #include "absl/log/initialize.h"
 #include "server/draws/byte_stream.h"
 #include "server/draws/drawer.h"
+#include "server/rpc/wire.h"
 #include "tests/fuzz/mutate_message.h"
 #include "tests/fuzz/reply_checks.h"
 
@@ -43,6 +44,24 @@ void CheckRefusal(const absl::Status& status) {
   CHECK(!error.message().empty() && error.ByteSizeLong() < 300) << status;
 }
 
+// Reads a request as the daemon does. Returns whether it goes on to be drawn.
+bool ReadFromWire(std::string_view bytes, google::protobuf::Message& request) {
+  const grpc::Slice wire(bytes.data(), bytes.size());
+  const absl::StatusOr<uint64_t> memory = ParsedBytes(wire, *request.GetDescriptor());
+  if (!Parse(wire, request).ok()) return false;
+  if (memory.ok()) {
+    // Lists grow by doubling, and the outer message is not counted.
+    CHECK_LE(request.SpaceUsedLong(), 2 * *memory + 1024);
+    return true;
+  }
+  // Of short requests that parse, the count may refuse only those with unknown fields.
+  CheckRefusal(memory.status());
+  const size_t size = request.ByteSizeLong();
+  request.DiscardUnknownFields();
+  CHECK_LT(request.ByteSizeLong(), size);
+  return false;
+}
+
 // The two halves of a slice, joined, are the slice.
 template <class Request, class Response>
 void CheckHalves(Request request, const Response& whole) {
@@ -71,6 +90,9 @@ void Fuzz(const Request& request, Response response) {
   }
   CHECK_LE(response.ByteSizeLong(), cost.value().reply_bytes + kFraming);
   CheckReply(request, response);
+  const grpc::Slice sent = Flatten(Serialize(response)).value();
+  CHECK(std::string_view(reinterpret_cast<const char*>(sent.begin()), sent.size()) ==
+        response.SerializeAsString());
   if constexpr (requires { request.session(); }) {
     CHECK_NE(response.mode(), v1::MODE_UNSPECIFIED);
     CHECK_EQ(response.mode() == v1::MODE_FRESH, !request.has_session());
@@ -150,7 +172,8 @@ extern "C" int LLVMFuzzerInitialize(int*, char***) {
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (size == 0) return -1;
   randen::WithMessages(data[0], [&](auto request, auto response) {
-    if (request.ParseFromString(randen::RequestOf(data, size))) randen::Fuzz(request, response);
+    if (randen::ReadFromWire(randen::RequestOf(data, size), request))
+      randen::Fuzz(request, response);
   });
   return 0;
 }

@@ -1,5 +1,6 @@
 """The largest replies reach a stock client, which accepts 4 MiB, and one more is refused."""
 
+import grpc
 import pytest
 
 S = {"seed": "limits"}
@@ -79,6 +80,13 @@ def test_items_that_would_not_fit_in_the_reply_are_refused(ask, refusal):
 def test_a_list_of_more_than_a_million_is_refused(refusal, rpc, field, entry, others):
     message = refusal(rpc, **{field: [entry] * 1_000_001}, **others)
     assert field in message and "1000000" in message
+
+
+def test_a_request_of_more_than_8_mib_is_refused(ask, refusal):
+    assert ask("Sample", items=[bytes(8 * 2**20 - 7)], count=0).indices == []
+    too_large = grpc.StatusCode.RESOURCE_EXHAUSTED
+    message = refusal("Sample", too_large, items=[bytes(8 * 2**20 - 6)], count=0)
+    assert "Received message larger than max (8388609 vs. 8388608)" in message
 
 
 def test_work_is_counted_as_the_api_page_says(refusal):

@@ -11,5 +11,8 @@ const char* __asan_default_options() {
 }
 
 const char* __ubsan_default_options() { return "print_stacktrace=1"; }
+
+// Of the libraries' own accesses TSan sees only those in libc, and not the atomics that order them.
+const char* __tsan_default_options() { return "ignore_noninstrumented_modules=1"; }
 }
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)

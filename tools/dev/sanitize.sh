@@ -1,0 +1,28 @@
+# shellcheck shell=bash
+# Run the C++ and end-to-end tests under asan (with UBSan), under tsan, or by default both
+
+# sanitize CONFIG BAZEL_PATTERN...
+sanitize() {
+  local config=--config=$1
+  shift
+  bazel test "$config" --build_tests_only --test_timeout=1800 \
+    --test_env=ASAN_SYMBOLIZER_PATH --test_env=TSAN_SYMBOLIZER_PATH "$@"
+  bazel build "$config" //server:randend //client/cli:randen
+  RANDEN_BIN=$(bazel info "$config" bazel-bin) python -m pytest -q tests/e2e/{api,cli,server}
+}
+
+if [[ ! ${1:-} =~ ^(asan|tsan|)$ ]]; then
+  echo "usage: ./dev sanitize [asan|tsan]" >&2
+  exit 2
+fi
+use_tools tools/env/sanitizers.yml
+ASAN_SYMBOLIZER_PATH=$(command -v llvm-symbolizer)
+export ASAN_SYMBOLIZER_PATH TSAN_SYMBOLIZER_PATH=$ASAN_SYMBOLIZER_PATH
+
+if [[ ${1:-asan} == asan ]]; then
+  sanitize asan //...
+fi
+if [[ ${1:-tsan} == tsan ]]; then
+  # The other C++ tests start no threads.
+  sanitize tsan //core/engine/... //core/keys/... //client/cpp/...
+fi

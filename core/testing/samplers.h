@@ -36,7 +36,7 @@ struct RejectionEdge {
 class SamplerTest : public KernelTest {
  protected:
   template <class Value, class Draw>
-  static std::vector<Value> Seeded(Draw draw, uint64_t offset, size_t count) {
+  static std::vector<Value> Seeded(const Draw& draw, uint64_t offset, size_t count) {
     return Slice<Value>(*SeededStream(kernel()), draw, offset, count);
   }
 
@@ -45,7 +45,7 @@ class SamplerTest : public KernelTest {
   // Samplers read ahead, so the words used show only in the values that follow. The script is
   // repeated, to fall in every vector lane and across the ends of buffers.
   template <class Value, class Word = uint64_t, class Draw>
-  static Value Scripted(Draw draw, const std::vector<Word>& script) {
+  static Value Scripted(const Draw& draw, const std::vector<Word>& script) {
     constexpr size_t kRepeats = 250, kFollowing = 64;
     std::vector<Word> words;
     for (size_t i = 0; i < kRepeats; ++i) words.insert(words.end(), script.begin(), script.end());
@@ -59,7 +59,7 @@ class SamplerTest : public KernelTest {
 
   // Every slice of a sequence equals that part of the whole, as the best kernel draws it.
   template <class Value, class Draw>
-  static void ExpectSlicesJoinUp(Draw draw) {
+  static void ExpectSlicesJoinUp(const Draw& draw) {
     const auto whole = Slice<Value>(*SeededStream(BestKernel()), draw, 0, 2 * kBlockValues + 9);
     EXPECT_TRUE(Seeded<Value>(draw, 0, whole.size()) == whole);
     for (const size_t offset : {0UL, 1UL, 255UL, 257UL, kBlockValues - 1, kBlockValues}) {

@@ -29,7 +29,7 @@ inline std::string Read(Stream& stream, size_t size) {
 
 // The result of `draw(stream, offset, out)`, which has the shape of the Draw functions.
 template <class Value, class Draw>
-std::vector<Value> Slice(Stream& stream, Draw draw, uint64_t offset, size_t count) {
+std::vector<Value> Slice(Stream& stream, const Draw& draw, uint64_t offset, size_t count) {
   std::vector<Value> values(count);
   CHECK_OK(draw(stream, offset, std::span(values)));
   return values;

@@ -155,7 +155,10 @@ class RemoteTransport final : public Transport {
     if (status.ok() || code == absl::StatusCode::kInvalidArgument) {
       return {code, status.error_message()};
     }
-    return {code, absl::StrCat("server ", address_, ": ", status.error_message())};
+    // A gRPC server that is not randend answers UNIMPLEMENTED, with no message.
+    const std::string cause =
+        status.error_message().empty() ? absl::StatusCodeToString(code) : status.error_message();
+    return {code, absl::StrCat("server ", address_, ": ", cause)};
   }
 
   template <class Request, class Response>

@@ -9,7 +9,7 @@
 
 namespace randen {
 
-// Each index comes with the probability of its share of the weight, to within 2^-51; a zero
+// Each index comes with the probability of its share of the weight, up to rounding; a zero
 // weight never does. Takes time and memory in weights + count. Index is uint32_t or uint64_t.
 template <class Index>
 absl::Status DrawWeighted(Stream& stream, std::span<const double> weights, uint64_t offset,

@@ -18,23 +18,27 @@ randen_cc_library(
     ],
 )
 
+IN_PROCESS = {
+    "fill": ["@randend_env//:openssl"],
+    "prime_field": [],
+    "samplers": [],
+    "trivium": ["//core/trivium"],
+    "workloads": ["@randend_env//:openssl"],
+}
+
 [
     randen_cc_binary(
         name = name,
         srcs = [name + ".cc"],
-        copts = NATIVE,
+        # The standard library has Philox from C++26 on.
+        copts = NATIVE + (["-std=c++26"] if name == "workloads" else []),
         tags = ["manual"],
         deps = [
             ":measure",
             "//core",
         ] + deps,
     )
-    for name, deps in {
-        "fill": ["@randend_env//:openssl"],
-        "prime_field": [],
-        "samplers": [],
-        "trivium": ["//core/trivium"],
-    }.items()
+    for name, deps in IN_PROCESS.items()
 ]
 
 randen_cc_binary(
@@ -45,4 +49,20 @@ randen_cc_binary(
         ":measure",
         "//client/cpp",
     ],
+)
+
+randen_cc_binary(
+    name = "empty_server",
+    srcs = ["empty_server.cc"],
+    tags = ["manual"],
+    deps = ["//proto:service"],
+)
+
+filegroup(
+    name = "all_programs",
+    srcs = IN_PROCESS.keys() + [
+        "cpp_client",
+        "empty_server",
+    ],
+    tags = ["manual"],
 )

@@ -1,8 +1,12 @@
 """What measure.h does, for the benchmarks in Python."""
 
+import contextlib
 import json
+import os
 import time
 import timeit
+
+SERVER_CPU, CLIENT_CPU = min(os.sched_getaffinity(0)), max(os.sched_getaffinity(0))
 
 
 def best_nanos(run, seconds=0.15):
@@ -16,5 +20,20 @@ def best_nanos(run, seconds=0.15):
     return min(turns) / repeats * 1e9
 
 
-def report(group, case, who, ns, unit):
-    print(json.dumps({"group": group, "case": case, "who": who, "ns": ns, "unit": unit}), flush=True)
+def row(group, case, who, ns, unit):
+    return {"group": group, "case": case, "who": who, "ns": ns, "unit": unit}
+
+
+def report(*fields):
+    print(json.dumps(row(*fields)), flush=True)
+
+
+@contextlib.contextmanager
+def pinned(cpu):
+    """Processes started inside stay on that CPU."""
+    before = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {cpu})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, before)

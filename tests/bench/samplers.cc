@@ -39,6 +39,15 @@ void Time(std::string_view group, std::string_view name, size_t count, Draw draw
           {{"randen", [&] { CHECK_OK(draw(*Source().Open("bench", ++number), std::span(out))); }}});
 }
 
+// The limit: the swaps of a shuffle, with their partners drawn beforehand.
+Contender SwapsAlone(Words<uint64_t>& words, std::span<uint32_t> items) {
+  std::vector<uint32_t> partners;
+  ForEachSwap(words, items.size(), items.size(), [&](size_t, size_t j) { partners.push_back(j); });
+  return {"swaps alone", [items, partners = std::move(partners)] {
+            for (size_t i = 0; i < partners.size(); ++i) std::swap(items[i], items[partners[i]]);
+          }};
+}
+
 void CompareShuffles() {
   const auto stream = Source().Open("shuffle", 0);
   Words<uint64_t> words(*stream);
@@ -46,13 +55,20 @@ void CompareShuffles() {
   for (const size_t size : {52, 1003, 30'011, 100'000, 1'000'000, 10'000'019, 50'000'000}) {
     std::vector<uint32_t> items(size);
     std::iota(items.begin(), items.end(), 0);
-    Compare("shuffle", absl::StrCat(size), size, "item",
-            {{"randen", [&] { Shuffle(words, std::span(items)); }},
-             {"std::shuffle on PCG64", [&] { std::shuffle(items.begin(), items.end(), pcg); }}});
+    std::vector<Contender> contenders = {
+        {"randen", [&] { Shuffle(words, std::span(items)); }},
+        {"std::shuffle on PCG64", [&] { std::shuffle(items.begin(), items.end(), pcg); }}};
+    if (size <= 1'000'000) contenders.push_back(SwapsAlone(words, items));
+    Compare("shuffle", absl::StrCat(size), size, "item", contenders);
   }
 }
 
 void TimeNumbers(size_t count) {
+  // The limit for all that take a word a value.
+  Time<uint64_t>("numbers", "the stream's words alone", count, [](Stream& s, auto out) {
+    s.Fill({reinterpret_cast<uint8_t*>(out.data()), out.size_bytes()});
+    return absl::OkStatus();
+  });
   for (const int64_t bound : {6LL, 1'000'000'000LL, 1'000'000'000'000LL}) {
     Time<int64_t>("numbers", absl::StrCat("integers below ", bound), count,
                   [=](Stream& s, auto out) { return DrawIntegers(s, 0, bound - 1, 0, out); });

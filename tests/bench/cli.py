@@ -1,0 +1,52 @@
+"""Whole commands, start-up included, beside the usual tools. Output goes to /dev/null."""
+
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from tests.bench.measure import CLIENT_CPU, pinned, row
+from tests.harness.programs import RANDEN
+
+MILLION = 1_000_000
+
+
+def compare(case, units, unit, ours, peer=None):
+    commands = {"randen": [RANDEN, *ours]} | ({peer[0]: peer} if peer else {})
+    for _ in range(3):
+        for who, command in commands.items():
+            start = time.perf_counter_ns()
+            subprocess.run(list(map(str, command)), stdout=subprocess.DEVNULL, check=True)
+            yield row("CLI", case, who, (time.perf_counter_ns() - start) / units, unit)
+
+
+def on_lines(directory, count):
+    file = Path(directory, f"{count}.txt")
+    with file.open("w") as lines:
+        subprocess.run(["seq", "-f", "user-%.0f", str(count)], stdout=lines, check=True)
+    case = f"{count} lines"
+    yield from compare(f"shuffle, {case}", count, "line", ["shuffle", file], ["shuf", file])
+    ten = ["-n", 10, file]
+    yield from compare(f"sample -n 10, {case}", count, "line", ["sample", *ten], ["shuf", *ten])
+    assign = ["--seed=s", "assign", "--arm=a=1", "--arm=b=2", file]
+    if count < 10 * MILLION:
+        yield from compare(f"assign, {case}", count, "line", assign)
+
+
+def measure():
+    with tempfile.TemporaryDirectory() as directory, pinned(CLIENT_CPU):
+        for count in (52, 1_000_003, 10 * MILLION):
+            yield from on_lines(directory, count)
+        for size, form in (32, []), (2 * 10**9, []), (2 * 10**7, ["hex"]), (2 * 10**8, ["base64"]):
+            ours = ["bytes", size, *(f"--{name}" for name in form)]
+            peer = ["openssl", "rand", *(f"-{name}" for name in form), size]
+            yield from compare(" ".join(map(str, ours)), size, "byte", ours, peer)
+        n = ["-n", 3 * MILLION]
+        for ours, peer in [
+            (["int", 1, 1000, *n], ["shuf", "-r", "-i", "1-1000", *n]),
+            (["permute", 3 * MILLION, "--seed=s"], ["shuf", "-i", f"1-{3 * MILLION}"]),
+            (["numbers", "normal", *n], None),
+            (["token", *n], None),
+            (["uuid", *n], None),
+        ]:
+            yield from compare(f"{ours[0]}, 3000000", 3 * MILLION, "value", ours, peer)

@@ -1,0 +1,134 @@
+"""Collects the benchmarks' rows, and writes them as Markdown."""
+
+import re
+from pathlib import Path
+
+from tests.bench.targets import PAPER_SPEED_UPS, TARGETS, workload_speed_up
+
+OURS = "randen"
+
+
+class Results:
+    def __init__(self):
+        # (group, case) -> who -> the best nanoseconds a unit.
+        self.times = {}
+        self.units = {}
+        # Rows with a value and a limit in place of a time.
+        self.figures = []
+
+    def add(self, row):
+        if "ns" not in row:
+            self.figures.append(row)
+            return
+        key = row["group"], row["case"]
+        self.units[key] = row["unit"]
+        times = self.times.setdefault(key, {})
+        times[row["who"]] = min(row["ns"], times.get(row["who"], row["ns"]))
+
+    def nanos(self, group, case, who=OURS):
+        return self.times[group, case][who]
+
+    def in_group(self, group):
+        return [key for key in self.times if key[0] == group]
+
+    def speed_up(self, group, case, peer=None):
+        peers = {who: ns for who, ns in self.times[group, case].items() if who != OURS}
+        return (peers[peer] if peer else min(peers.values())) / self.nanos(group, case)
+
+    def ratios(self, target):
+        try:
+            return target.ratios(self)
+        except KeyError:
+            return []
+
+
+def table(title, header, rows):
+    lines = [f"| {' | '.join(map(str, cells))} |" for cells in [header, *rows]]
+    lines.insert(1, "|" + "---|" * len(header))
+    return f"## {title}\n\n" + "\n".join(lines) + "\n" if len(lines) > 2 else ""
+
+
+def number(value):
+    return f"{value:,.0f}" if value >= 100 else f"{value:#.3g}".rstrip(".")
+
+
+def ratio(value):
+    return f"{value:.2f}" if value < 10 else number(value)
+
+
+def duration(ns):
+    for unit, size in ("ms", 1e6), ("µs", 1e3):
+        if ns >= size:
+            return f"{number(ns / size)} {unit}"
+    return f"{number(ns)} ns"
+
+
+def target_rows(results):
+    for target in TARGETS:
+        ratios = results.ratios(target)
+        reached, verdict = "", "not measured"
+        if ratios:
+            reached = " to ".join(dict.fromkeys(map(ratio, (min(ratios), max(ratios)))))
+            met = [value >= target.goal for value in ratios]
+            verdict = "met" if all(met) else "met in part" if any(met) else "**missed**"
+        yield target.what, target.against, ratio(target.goal), reached, verdict
+
+
+def figure_rows(results):
+    for row in results.figures:
+        value, limit, unit = row["value"], row.get("limit"), row["unit"]
+        verdict = "" if limit is None else "met" if value <= limit else "**missed**"
+        yield row["case"], f"{number(value)} {unit}", "" if limit is None else limit, verdict
+
+
+def paper_rows(results):
+    measured = results.times.get(("workloads", "loop"), {})
+    for peer, paper in PAPER_SPEED_UPS.items():
+        if peer in measured:
+            yield peer, ratio(workload_speed_up(results, peer)), paper
+
+
+def group_rows(results, group):
+    for key in results.in_group(group):
+        unit, times = results.units[key], results.times[key]
+
+        def speed(ns, unit=unit):
+            return f"{number(1 / ns)} GB/s" if unit == "byte" else duration(ns)
+
+        peers = [
+            f"{who} {speed(ns)}" + (f" ({ratio(ns / times[OURS])})" if OURS in times else "")
+            for who, ns in times.items()
+            if who != OURS
+        ]
+        ours = speed(times[OURS]) if OURS in times else ""
+        yield key[1], "" if unit == "byte" else unit, ours, "; ".join(peers)
+
+
+def cpu():
+    info = Path("/proc/cpuinfo").read_text()
+    name, family, model = (
+        re.search(rf"^{field}\s*: (.*)", info, re.MULTILINE)[1]
+        for field in ("model name", "cpu family", "model")
+    )
+    return f"{name} (family {family}, model {model})"
+
+
+def page(results):
+    groups = dict.fromkeys(group for group, _ in results.times)
+    parts = [
+        f"# Figures\n\nOne run of `./dev bench` on {cpu()}. Every ratio is our speed over the "
+        "other's, so higher is\nbetter. [Performance](performance.md) gives the method and explains "
+        "the misses.\n",
+        table("Targets", ["what", "against", "goal", "reached", ""], target_rows(results)),
+        table("Footprint and load", ["what", "measured", "limit", ""], figure_rows(results)),
+        table("The paper's workloads", ["against", "ours", "the paper's"], paper_rows(results)),
+        *(
+            table(
+                f"All cases: {group}",
+                ["case", "per", "randen", "peers (ratio)"],
+                group_rows(results, group),
+            )
+            for group in groups
+        ),
+    ]
+    return "\n".join(filter(None, parts))

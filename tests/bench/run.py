@@ -1,0 +1,78 @@
+"""Measures randend beside its peers in one run, and prints the result as Markdown."""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.bench import chart, cli, report, rpc
+from tests.bench.measure import CLIENT_CPU, SERVER_CPU, pinned
+from tests.harness.daemon import KEY, Daemon
+from tests.harness.programs import BIN, ROOT
+
+PROGRAMS = BIN / "tests/bench"
+
+
+def rows_of(*command):
+    return map(json.loads, subprocess.check_output(command, text=True).splitlines())
+
+
+def library():
+    # Its last case needs two cores.
+    yield from rows_of(PROGRAMS / "fill")
+    with pinned(CLIENT_CPU):
+        for name in ("workloads", "trivium", "prime_field", "samplers"):
+            yield from rows_of(PROGRAMS / name)
+        yield from rows_of(sys.executable, "-m", "tests.bench.numpy_peer")
+
+
+def clients():
+    with pinned(SERVER_CPU):
+        daemon = Daemon(keys={"current": KEY})
+    with daemon, tempfile.TemporaryDirectory() as scratch:
+        go = Path(scratch, "bench")
+        subprocess.run(["go", "build", "-o", go, "./internal/bench"], cwd="client/go", check=True)
+        with pinned(CLIENT_CPU):
+            yield from rows_of(PROGRAMS / "cpp_client", daemon.address)
+            yield from rows_of(sys.executable, "-m", "tests.bench.python_client", daemon.address)
+            yield from rows_of(go, daemon.address)
+
+
+def load():
+    return rows_of(sys.executable, "-m", "tests.load.figures")
+
+
+PARTS = {
+    "library": library,
+    "rpc": rpc.measure,
+    "cli": cli.measure,
+    "clients": clients,
+    "load": load,
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument("parts", nargs="*", choices=PARTS, help="default: all")
+    parser.add_argument(
+        "--publish", action="store_true", help="rewrite docs/figures.md and the chart"
+    )
+    options = parser.parse_args()
+    if options.publish and options.parts:
+        parser.error("--publish takes every part from one run")
+    results = report.Results()
+    for part in options.parts or PARTS:
+        print(f"measuring: {part}", file=sys.stderr)
+        for row in PARTS[part]():
+            results.add(row)
+    page = report.page(results)
+    print(page)
+    if options.publish:
+        (ROOT / "docs/figures.md").write_text(page)
+        (ROOT / "docs/speed.svg").write_text(chart.draw(results))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,125 @@
+"""What we aim for. Each target turns the results into ratios, where higher is better."""
+
+from statistics import geometric_mean
+from typing import NamedTuple
+
+
+class Target(NamedTuple):
+    what: str
+    against: str
+    goal: float
+    # (results) -> the ratio in each case. A KeyError means that it wasn't measured.
+    ratios: object
+
+
+def versus(what, goal, group, cases, peer=None, against=None):
+    """With no `peer`, the fastest in each case."""
+
+    def ratios(results):
+        return [results.speed_up(group, case, peer) for case in cases]
+
+    return Target(what, against or peer or "the fastest peer", goal, ratios)
+
+
+def workloads(peer, goal):
+    def ratios(results):
+        return [workload_speed_up(results, peer)]
+
+    return Target("the paper's four workloads, geometric mean", peer, goal, ratios)
+
+
+def workload_speed_up(results, peer):
+    cases = ("loop", "Fisher-Yates", "reservoir", "Monte Carlo")
+    return geometric_mean(results.speed_up("workloads", case, peer) for case in cases)
+
+
+def numbers(what, *names):
+    cases = [f"{name}, {count}" for name in names for count in (10_007, 10**6, 10**7)]
+    return versus(f"{what}, 10^4 to 10^7 values", 3, "numbers", cases, "NumPy")
+
+
+def weighted(results):
+    return [results.speed_up(*key) for key in results.in_group("weighted")]
+
+
+def bulk_against_getrandom(results):
+    ours = results.nanos("server CPU", "stream, fresh")
+    return [results.nanos("fill", "255 KiB", "getrandom") / ours]
+
+
+def trivium_bytes_a_cycle(results):
+    return [results.nanos("clock", "cycle", "cpu") / results.nanos("trivium", "256 KiB, aesni")]
+
+
+SHUFFLE = "std::shuffle on PCG64"
+EMPTY = "empty handler"
+BATCHES = [f"Batch of 1,000 draws of 32 bytes, {mode}" for mode in ("fresh", "keyed")]
+
+TARGETS = [
+    *(
+        versus(f"fill, {name}", 0.9, "kernel", [name], "AES limit")
+        for name in ("aesni", "vaes256", "vaes512")
+    ),
+    versus("fill, 255 KiB (the goal is for VAES-512)", 2, "fill", ["255 KiB"]),
+    workloads("one-lane Randen", 2),
+    workloads("PCG64", 1),
+    versus(
+        "shuffle, 52 to 10^6 items",
+        2,
+        "shuffle",
+        ["52", "1003", "30011", "100000", "1000000"],
+        SHUFFLE,
+    ),
+    versus("shuffle, 5·10^7 items", 3, "shuffle", ["50000000"], SHUFFLE),
+    numbers("integers of 32 bits", "integers below 6", "integers below 1000000000"),
+    numbers("integers of 64 bits", "integers below 1000000000000"),
+    numbers("uniform", "uniform", "uniform from -3 to 7"),
+    numbers("normal", "normal"),
+    numbers("exponential", "exponential"),
+    Target("weighted sampling", "NumPy", 10, weighted),
+    versus(
+        "stream, server CPU",
+        1 / 1.3,
+        "server CPU",
+        ["stream, fresh", "stream, keyed"],
+        EMPTY,
+        "a constant buffer",
+    ),
+    Target("stream, bytes a CPU second", "getrandom", 5, bulk_against_getrandom),
+    versus(
+        "32-byte calls, server CPU",
+        1 / 1.15,
+        "server CPU",
+        ["32 bytes, fresh", "32 bytes, keyed"],
+        EMPTY,
+    ),
+    versus("32-byte calls a second", 5, "RPC", ["32 bytes, 64 in flight"], "Vault"),
+    versus("Batch, draws a second", 10, "RPC", BATCHES, "single calls"),
+    versus(
+        "Python client, permutation of 10^6", 2, "python client", ["permutation, 10^6"], "NumPy"
+    ),
+    versus("Python client, 10^6 normals", 2, "python client", ["normal, 10^6"], "NumPy"),
+    versus("Go Source", 2, "go client", ["Source"], "crypto/rand"),
+    versus("`randen shuffle`, 10^7 lines", 3, "CLI", ["shuffle, 10000000 lines"], "shuf"),
+    versus("`randen sample -n`, 10^7 lines", 2, "CLI", ["sample -n 10, 10000000 lines"], "shuf"),
+    versus("`randen bytes`, 2 GB", 2, "CLI", ["bytes 2000000000"], "openssl"),
+    versus("two threads", 1.9, "threads", ["two"], "one thread"),
+    Target("Trivium with AVX2", "a byte a cycle", 4, trivium_bytes_a_cycle),
+    versus("Trivium with AVX2", 8, "trivium", ["256 KiB, aesni"], "64-bit word-wise"),
+    Target(
+        "GF(2^32-5) dot product",
+        "GF(2^16) log tables",
+        2,
+        lambda results: [results.speed_up(*key) for key in results.in_group("prime field")],
+    ),
+]
+
+# Table 6 of the Randen paper, on x86. Its PCG is pcg64_c32, and its CTR-DRBG is Windows 7's.
+PAPER_SPEED_UPS = {
+    "PCG64": 0.9,
+    "mt19937_64": 1.1,
+    "Philox": 2.3,
+    "ChaCha20 (getrandom)": 7.3,
+    "CTR-DRBG (OpenSSL)": 8.5,
+    "one-lane Randen": 1.0,
+}

@@ -1,0 +1,7 @@
+# shellcheck shell=bash
+# Measure every feature beside its peers, on an idle machine; see --help
+use_tools tools/env/bench.yml
+bazel build //server:randend //client/cli:randen //tests/bench:all_programs
+# These would slow NumPy, a peer.
+unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE
+PYTHONPATH=client/python/src exec python -m tests.bench.run "$@"

@@ -41,10 +41,11 @@ void FreshStreams::Rekey(const Key* key) {
   epoch_ = NextEpoch();
 }
 
-absl::StatusOr<FreshStreams::ThreadEngine*> FreshStreams::EngineOfThisThread() const {
-  thread_local Locked<ThreadEngine> engine;
+absl::StatusOr<std::shared_ptr<FreshStreams::ThreadEngine>> FreshStreams::EngineOfThisThread()
+    const {
+  thread_local std::shared_ptr<ThreadEngine> engine;
   const uint64_t epoch = epoch_;
-  if (engine != nullptr && engine->epoch == epoch) return engine.get();
+  if (engine != nullptr && engine->epoch == epoch) return engine;
 
   engine = nullptr;
   Locked<ThreadEngine> made = MakeLocked<ThreadEngine>(epoch, entropy_);
@@ -52,23 +53,25 @@ absl::StatusOr<FreshStreams::ThreadEngine*> FreshStreams::EngineOfThisThread() c
     const absl::MutexLock lock(mutex_);
     if (key_digest_ != nullptr) made->key_grade.Mix(key_digest_->bytes);
   }
-  RANDEN_RETURN_IF_ERROR(made->key_grade.Fill(BytesOf(made->round_keys)));
+  const auto round_key_bytes = BytesOf(made->round_keys).last<kRoundKeyBytes>();
+  RANDEN_RETURN_IF_ERROR(made->key_grade.Fill(round_key_bytes));
+  CopyToEveryLane(round_key_bytes, made->round_keys);
   RANDEN_RETURN_IF_ERROR(made->key_grade.Fill(made->secret.bytes));
   engine = std::move(made);
-  return engine.get();
+  return engine;
 }
 
 absl::StatusOr<std::unique_ptr<Stream>> FreshStreams::Open() const {
-  RANDEN_ASSIGN_OR_RETURN(const ThreadEngine* engine, EngineOfThisThread());
+  RANDEN_ASSIGN_OR_RETURN(const auto engine, EngineOfThisThread());
   Key entropy;
   RANDEN_RETURN_IF_ERROR(entropy_(entropy.bytes));
   return std::make_unique<RandenStream>(
-      kernel_, engine->round_keys,
+      kernel_, std::shared_ptr<const RoundKeys>(engine, &engine->round_keys),
       Hash(engine->secret.bytes).Bytes(entropy.bytes).Finish<DrawKey>());
 }
 
 absl::StatusOr<std::unique_ptr<Stream>> FreshStreams::OpenKeyGrade() const {
-  RANDEN_ASSIGN_OR_RETURN(ThreadEngine * engine, EngineOfThisThread());
+  RANDEN_ASSIGN_OR_RETURN(const auto engine, EngineOfThisThread());
   return engine->key_grade.Open();
 }
 

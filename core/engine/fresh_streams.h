@@ -18,8 +18,9 @@ namespace randen {
 // Opens streams that nobody can predict or replay. Thread-safe, and takes no lock per call.
 //
 // Each thread has its own secret and its own secret round keys, which Randen's security argument
-// needs; they are made on first use and wiped when the thread ends. Every stream also takes new
-// entropy, so neither a fork nor a restored checkpoint repeats one. Without entropy, it fails.
+// needs; they are made on first use and wiped when the thread and its streams have ended. Every
+// stream also takes new entropy, so neither a fork nor a restored checkpoint repeats one. Without
+// entropy, it fails.
 class FreshStreams {
  public:
   explicit FreshStreams(const Kernel& kernel = BestKernel(), Entropy entropy = OsEntropy);
@@ -36,7 +37,7 @@ class FreshStreams {
  private:
   struct ThreadEngine;
 
-  absl::StatusOr<ThreadEngine*> EngineOfThisThread() const;
+  absl::StatusOr<std::shared_ptr<ThreadEngine>> EngineOfThisThread() const;
 
   const Kernel& kernel_;
   const Entropy entropy_;

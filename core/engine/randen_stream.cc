@@ -8,7 +8,6 @@
 namespace randen {
 
 RandenStream::~RandenStream() {
-  Wipe(&round_keys_, sizeof round_keys_);
   Wipe(&lanes_, sizeof lanes_);
   WipeStack();
 }
@@ -28,7 +27,7 @@ void RandenStream::StartLanes() {
     std::memcpy(lanes_.block[6][lane], place, kBlockBytes);
   }
   const size_t steps_begun = (position_ + kStepBytes - 1) / kStepBytes;
-  kernel().generate(round_keys_, lanes_, nullptr, 1 + steps_begun);
+  kernel().generate(*round_keys_, lanes_, nullptr, 1 + steps_begun);
   started_ = true;
 }
 
@@ -39,10 +38,10 @@ void RandenStream::Fill(std::span<uint8_t> out) {
     size_t size;
     if (used == 0 && out.size() >= kStepBytes) {
       const size_t steps = std::min(out.size(), kSegmentBytes - position_) / kStepBytes;
-      kernel().generate(round_keys_, lanes_, out.data(), steps);
+      kernel().generate(*round_keys_, lanes_, out.data(), steps);
       size = steps * kStepBytes;
     } else {
-      if (used == 0) kernel().generate(round_keys_, lanes_, nullptr, 1);
+      if (used == 0) kernel().generate(*round_keys_, lanes_, nullptr, 1);
       size = std::min(out.size(), kStepBytes - used);
       std::memcpy(out.data(), BytesOf(lanes_).last<kStepBytes>().data() + used, size);
     }

@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
+#include <utility>
 
 #include "core/engine/stream.h"
 #include "core/keys/key_tree.h"
@@ -16,8 +18,9 @@ class RandenStream final : public Stream {
   static constexpr size_t kStepsPerSegment = 256;
   static constexpr size_t kSegmentBytes = kStepsPerSegment * kStepBytes;
 
-  RandenStream(const Kernel& kernel, const RoundKeys& round_keys, const DrawKey& draw_key)
-      : Stream(kernel), round_keys_(round_keys), draw_key_(draw_key) {}
+  RandenStream(const Kernel& kernel, std::shared_ptr<const RoundKeys> round_keys,
+               const DrawKey& draw_key)
+      : Stream(kernel), round_keys_(std::move(round_keys)), draw_key_(draw_key) {}
   RandenStream(const RandenStream&) = default;
   RandenStream& operator=(const RandenStream&) = default;
   ~RandenStream() override;
@@ -29,9 +32,9 @@ class RandenStream final : public Stream {
  private:
   void StartLanes();
 
-  RoundKeys round_keys_;
   // Once started, the outer blocks are the step that holds the byte before `position_`.
-  Lanes lanes_ = {};
+  Lanes lanes_;
+  std::shared_ptr<const RoundKeys> round_keys_;
   DrawKey draw_key_;
   uint64_t segment_ = 0;
   size_t position_ = 0;

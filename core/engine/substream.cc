@@ -9,10 +9,10 @@ namespace randen {
 
 Substream::Substream(const Kernel& kernel, const NodeKey& node, Generator generator)
     : node_(node), kernel_(kernel), generator_(generator) {
-  if (generator == Generator::kRanden) DeriveRoundKeys(node, round_keys_);
+  if (generator != Generator::kRanden) return;
+  round_keys_ = std::allocate_shared<RoundKeys>(WipingAllocator<RoundKeys>());
+  DeriveRoundKeys(node, *round_keys_);
 }
-
-Substream::~Substream() { Wipe(&round_keys_, sizeof round_keys_); }
 
 std::unique_ptr<Stream> Substream::Open(std::string_view purpose, uint64_t draw) const {
   if (generator_ == Generator::kTrivium) {

@@ -11,7 +11,7 @@
 
 namespace randen {
 
-// The draws of one node of the key tree. Making one costs about a microsecond, which all its
+// The draws of one node of the key tree. Making one costs about two microseconds, which all its
 // draws then share. Immutable, so any thread may use it.
 class Substream {
  public:
@@ -19,14 +19,13 @@ class Substream {
   Substream(const Kernel& kernel, const NodeKey& node, Generator generator = Generator::kRanden);
   Substream(const Substream&) = delete;
   Substream& operator=(const Substream&) = delete;
-  ~Substream();
 
   // The stream may outlive this object. docs/samplers.md lists the purposes.
   std::unique_ptr<Stream> Open(std::string_view purpose, uint64_t draw) const;
 
  private:
-  // Unset if the generator is not Randen.
-  RoundKeys round_keys_;
+  // Shared with the streams, and wiped after the last. Null if the generator is not Randen.
+  std::shared_ptr<RoundKeys> round_keys_;
   NodeKey node_;
   const Kernel& kernel_;
   Generator generator_;

@@ -2,6 +2,7 @@
 
 #include <sodium.h>
 
+#include <cstring>
 #include <span>
 
 #include "absl/strings/escaping.h"
@@ -28,7 +29,17 @@ NodeKey ChildNode(const NodeKey& parent, std::string_view part) {
 void DeriveRoundKeys(const NodeKey& node, RoundKeys& keys) {
   const auto key = Hash(node.bytes).Field("round keys").Finish<Key>();
   const uint8_t nonce[crypto_stream_chacha20_ietf_NONCEBYTES] = {};
-  crypto_stream_chacha20_ietf(BytesOf(keys).data(), sizeof keys, nonce, key.bytes);
+  const auto last_bytes = BytesOf(keys).last<kRoundKeyBytes>();
+  crypto_stream_chacha20_ietf(last_bytes.data(), last_bytes.size(), nonce, key.bytes);
+  CopyToEveryLane(last_bytes, keys);
+}
+
+void CopyToEveryLane(std::span<const uint8_t, kRoundKeyBytes> bytes, RoundKeys& keys) {
+  for (size_t i = 0; i < std::size(keys.key); ++i) {
+    uint8_t block[kBlockBytes];
+    std::memcpy(block, &bytes[i * kBlockBytes], kBlockBytes);
+    for (auto& copy : keys.key[i]) std::memcpy(copy, block, kBlockBytes);
+  }
 }
 
 DrawKey DeriveDrawKey(const NodeKey& node, std::string_view purpose, uint64_t draw) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -28,6 +29,8 @@ NodeKey RootNode(const Key* key, std::string_view seed);
 NodeKey ChildNode(const NodeKey& parent, std::string_view part);
 
 void DeriveRoundKeys(const NodeKey& node, RoundKeys& keys);
+// `bytes` may be the end of `keys` itself.
+void CopyToEveryLane(std::span<const uint8_t, kRoundKeyBytes> bytes, RoundKeys& keys);
 
 // `purpose` keeps different kinds of draw with one number apart.
 DrawKey DeriveDrawKey(const NodeKey& node, std::string_view purpose, uint64_t draw);

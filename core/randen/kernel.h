@@ -23,8 +23,12 @@ inline constexpr size_t kLanes = 4;
 // The output of one Generate on every lane: all blocks but the hidden first.
 inline constexpr size_t kStepBytes = (kBlocks - 1) * kLanes * kBlockBytes;
 
+// One state's round keys, back to back.
+inline constexpr size_t kRoundKeyBytes = kRounds * (kBlocks / 2) * kBlockBytes;
+
+// Each lane has its own copy: broadcasting a key would take turns with AES on the same unit.
 struct alignas(64) RoundKeys {
-  uint8_t key[kRounds][kBlocks / 2][kBlockBytes];
+  uint8_t key[kRounds * (kBlocks / 2)][kLanes][kBlockBytes];
 };
 
 // Four Randen states, interleaved so that blocks 1 to 15 lie in stream order.

@@ -1,8 +1,8 @@
 // The kernels' logic, written once. An instruction set supplies a struct with:
 //
-//   using Vector = ...;                       1, 2 or 4 blocks, as a compiler vector of 64-bit
-//   words static Vector Broadcast(const uint8_t*);  one block, in every position static Vector
-//   AesRound(Vector, Vector);   x86's AESENC on each block
+//   using Vector = ...;                      1, 2 or 4 blocks, as a vector of 64-bit words
+//   static Vector Broadcast(const uint8_t*); one block, in every position
+//   static Vector AesRound(Vector, Vector);  x86's AESENC on each block
 //
 // Declare that struct in an unnamed namespace, which keeps these instantiations private too.
 #pragma once
@@ -21,6 +21,8 @@ struct KernelTemplate {
   using Vector = typename Isa::Vector;
   static constexpr size_t kRowBytes = kLanes * kBlockBytes;
   static constexpr size_t kBlocksPerVector = sizeof(Vector) / kBlockBytes;
+  // One vector holds all the lanes. CPUs with such vectors have 32 registers.
+  static constexpr bool kWide = kBlocksPerVector == kLanes;
 
   static Vector Load(const uint8_t* from) {
     Vector vector;
@@ -44,7 +46,7 @@ struct KernelTemplate {
   //
   // A round is eight chains, each waiting for its own last result. They are issued in that order,
   // and the empty asm statements keep the compiler from reordering them. The state and a temporary
-  // would need 17 registers, so one block of each round waits in memory, off the critical path.
+  // need 17 registers, so with 16, one block of each round waits in memory, off the critical path.
   template <size_t kCount, bool kEnds>
   [[gnu::always_inline]] static void Pass(const RoundKeys& keys, size_t first_round, Lanes& lanes,
                                           size_t lane, const uint8_t* inner, uint8_t* out) {
@@ -67,12 +69,12 @@ struct KernelTemplate {
 #pragma GCC unroll 8
       for (size_t c = 0; c < kBlocks / 2; ++c) {
         const size_t even = chain[c], odd = even + 1;
-        const Vector once =
-            Isa::AesRound(block[even], Isa::Broadcast(keys.key[first_round + r][even / 2]));
+        const Vector key = Load(keys.key[(first_round + r) * (kBlocks / 2) + even / 2][lane]);
+        const Vector once = Isa::AesRound(block[even], key);
         next[kDestination.of[even]] = block[even];
         if (r == kCount - 1) {
           save(kDestination.of[even], block[even]);
-        } else if (c == 0) {
+        } else if (c == 0 && !kWide) {
           parked[r] = block[even];
           asm volatile("" : "+m"(parked[r]));
         }
@@ -82,7 +84,7 @@ struct KernelTemplate {
                                                                    : block[odd]);
         asm volatile("" ::: "memory");
       }
-      parked_block = newly_parked;
+      if (!kWide) parked_block = newly_parked;
 #pragma GCC unroll 16
       for (size_t j = 0; j < kBlocks; ++j) block[j] = next[j];
     }
@@ -102,11 +104,10 @@ struct KernelTemplate {
   // Eight chains only just fill an AES unit. Where the lanes need several vectors, those take turns
   // in passes short enough for the CPU to overlap them.
   static constexpr size_t kPassRounds = 4;
-  static constexpr size_t kLastPassRounds = kBlocksPerVector == kLanes ? kRounds : 5;
+  static constexpr size_t kLastPassRounds = kWide ? kRounds : 5;
 
-  static void Generate(const RoundKeys& keys, Lanes& lanes, uint8_t* out, size_t steps) {
-    const size_t stride = out == nullptr ? 0 : kStepBytes;
-    if (out == nullptr) out = &lanes.block[1][0][0];
+  [[gnu::always_inline]] static void Steps(const RoundKeys& keys, Lanes& lanes, uint8_t* out,
+                                           size_t stride, size_t steps) {
     for (; steps > 0; --steps, out += stride) {
       // Feeding the inner block forward is what keeps earlier output from being recovered.
       alignas(64) uint8_t inner[kRowBytes];
@@ -116,6 +117,19 @@ struct KernelTemplate {
         PassOnAll<kPassRounds, false>(keys, round, lanes, nullptr, nullptr);
       }
       PassOnAll<kLastPassRounds, true>(keys, kRounds - kLastPassRounds, lanes, inner, out);
+    }
+  }
+
+  static void Generate(const RoundKeys& keys, Lanes& lanes, uint8_t* out, size_t steps) {
+    const size_t stride = out == nullptr ? 0 : kStepBytes;
+    if (out == nullptr) out = &lanes.block[1][0][0];
+    if constexpr (kWide) {
+      // A copy stays in registers. With no other vector to take a turn, a reload would stall.
+      Lanes copy = lanes;
+      Steps(keys, copy, out, stride, steps);
+      lanes = copy;
+    } else {
+      Steps(keys, lanes, out, stride, steps);
     }
   }
 

@@ -11,6 +11,7 @@
 
 #include "absl/random/internal/randen.h"
 #include "absl/random/internal/randen_traits.h"
+#include "core/keys/key_tree.h"
 #include "core/keys/secret.h"
 #include "core/randen/dispatch.h"
 #include "core/randen/software_aes.h"
@@ -25,8 +26,7 @@ namespace {
 
 RoundKeys PublishedKeys() {
   RoundKeys keys;
-  static_assert(sizeof keys == sizeof absl::random_internal::kRandenRoundKeys);
-  std::memcpy(&keys, absl::random_internal::kRandenRoundKeys, sizeof keys);
+  CopyToEveryLane(absl::random_internal::kRandenRoundKeys, keys);
   return keys;
 }
 

@@ -15,7 +15,7 @@
 #include "core/engine/entropy.h"
 #include "core/engine/fresh_engine.h"
 #include "core/engine/session_engine.h"
-#include "core/keys/key_tree.h"
+#include "core/keys/secret.h"
 #include "tests/bench/measure.h"
 #include "tests/bench/pcg64.h"
 
@@ -40,15 +40,15 @@ class Buffered {
 // Randen as published: one state, on AES-NI. conda-forge's Abseil has no AES instructions in it,
 // which would make it a false baseline.
 struct OneLaneRanden {
-  OneLaneRanden() { DeriveRoundKeys(RootNode(nullptr, "bench"), keys); }
+  OneLaneRanden() { CHECK_OK(OsEntropy(BytesOf(keys))); }
 
   [[gnu::noinline]] uint32_t Refill() {
     auto* const state = reinterpret_cast<__m128i*>(words);
     __m128i block[kBlocks];
     for (size_t j = 0; j < kBlocks; ++j) block[j] = state[j];
 #pragma GCC unroll 17
-    for (const auto& round : keys.key) {
-      const auto* const key = reinterpret_cast<const __m128i*>(round);
+    for (size_t round = 0; round < kRounds; ++round) {
+      const __m128i* const key = keys + round * (kBlocks / 2);
       __m128i mixed[kBlocks];
       for (size_t i = 0; i < kBlocks; i += 2) {
         mixed[i] = block[i];
@@ -62,7 +62,7 @@ struct OneLaneRanden {
   }
 
   alignas(64) uint64_t words[32] = {};
-  RoundKeys keys;
+  __m128i keys[kRoundKeyBytes / kBlockBytes];
 };
 
 // The paper reads the OS's ChaCha20 and a CTR-DRBG through buffers of 256 bytes.

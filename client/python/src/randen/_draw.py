@@ -3,13 +3,16 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Generic, NamedTuple, TypeVar
 
+import numpy as np
 from google.protobuf.message import Message
 
 from randen._calls import Call, Link, Pipeline
 from randen._errors import InvalidArgumentError, ProtocolError
 from randen._identity import Identity
+from randen._limits import MAX_BYTES
 from randen._sinks import MappedSink, Sink, read_bytes
 from randen._steps import Steps
 from randen._token import parse_token
@@ -22,9 +25,19 @@ T_co = TypeVar("T_co", covariant=True)
 # The same in every request.
 _SESSION = pb.GetBytesRequest.SESSION_FIELD_NUMBER
 
-# Large enough to hide the cost of a call, and small enough for malloc to reuse gRPC's copies of it
-# without page faults. It holds whole blocks of numbers, so the daemon skips nothing.
+# Large enough to hide the cost of a call, and small enough for the daemon's work to overlap ours.
+# It holds whole blocks of numbers, so the daemon skips nothing.
 SLICE_BYTES = 2 << 20
+_MANY_RESULTS = 1 << 16
+
+
+@cache
+def _let_malloc_reuse_replies() -> None:
+    """glibc keeps free memory up to twice the largest block freed so far: see mallopt(3).
+
+    gRPC copies each reply three times. Kept, that memory costs no page faults in the next call.
+    """
+    np.empty(4 * MAX_BYTES, np.uint8)
 
 
 class Rpc(NamedTuple):
@@ -87,6 +100,8 @@ class Precut:
 
 def requests(slicer: ByOffset | Precut, identity: Identity | None) -> Iterator[Slice]:
     """Every slice has the same session, and so the same draw."""
+    if slicer.count >= _MANY_RESULTS:
+        _let_malloc_reuse_replies()
     session = b"" if identity is None else delimited(_SESSION, identity.encode())
     return ((count, session + request) for count, request in slicer.cut(identity is not None))
 

@@ -18,13 +18,16 @@ namespace {
 constexpr int kMaxCallsPerConnection = 2048;
 // Nothing else bounds requests that are still arriving. Past it, gRPC closes connections.
 constexpr size_t kTransportMemory = 128 << 20;
+// Reflection is the one synchronous service: each of its open streams holds a thread.
+constexpr int kMaxReflectionThreads = 8;
 
 void SetTransportLimits(const Config& config, grpc::ServerBuilder& builder) {
   const auto set_time = [&](const char* name, absl::Duration time) {
     builder.AddChannelArgument(name, static_cast<int>(absl::ToInt64Milliseconds(time)));
   };
   builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
-  builder.SetResourceQuota(grpc::ResourceQuota().Resize(kTransportMemory));
+  builder.SetResourceQuota(
+      grpc::ResourceQuota().Resize(kTransportMemory).SetMaxThreads(kMaxReflectionThreads));
   builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, kMaxCallsPerConnection);
   // gRPC inflates a request whole before it looks at its size.
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
@@ -64,7 +67,7 @@ absl::StatusOr<std::vector<std::string>> GrpcServer::Start(const Config& config,
     const TcpAddress& address = config.tcp_addresses[i];
     RANDEN_RETURN_IF_ERROR(address.CheckFree());
     builder.AddListeningPort(address.WithPort(address.port()),
-                             tls ? tls->NewCredentials() : grpc::InsecureServerCredentials(),
+                             tls ? tls->credentials() : grpc::InsecureServerCredentials(),
                              &ports[i]);
   }
 

@@ -12,9 +12,10 @@
 #include <system_error>
 #include <vector>
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "absl/time/clock.h"
+#include "core/keys/printable.h"
 #include "core/status_macros.h"
 
 namespace randen {
@@ -32,7 +33,7 @@ struct Source {
   absl::Status Error(const Cause&... cause) const {
     ERR_clear_error();
     return absl::FailedPreconditionError(
-        absl::StrCat("--", flag, "=", absl::Utf8SafeCHexEscape(path), ": ", cause...));
+        absl::StrCat("--", flag, "=", Printable(path), ": ", cause...));
   }
 
   std::string_view flag;
@@ -49,13 +50,13 @@ absl::StatusOr<std::string> Read(const Source& source) {
   if (!file) return source.Error(std::generic_category().message(errno));
   std::string text(size, '\0');
   text.resize(file.read(text.data(), size).gcount());
-  return text;
+  // gRPC takes the text up to its first NUL.
+  return std::string(absl::StripPrefix(text.c_str(), "\xef\xbb\xbf"));
 }
 
 // Without this, OpenSSL would ask on the terminal.
 int NoPassword(char*, int, int, void*) { return -1; }
 
-// gRPC takes the text up to its first NUL, so that is what is checked.
 Bio Open(const std::string& pem) { return Bio(BIO_new_mem_buf(pem.c_str(), -1)); }
 
 absl::StatusOr<std::vector<Certificate>> ParseCertificates(const Source& source,
@@ -106,11 +107,6 @@ absl::StatusOr<absl::Time> CheckIdentity(const Source& certificate, const std::s
   return last;
 }
 
-class Credentials final : public grpc::ServerCredentials {
- public:
-  explicit Credentials(grpc_server_credentials* core) : ServerCredentials(core) {}
-};
-
 }  // namespace
 
 absl::StatusOr<bool> Tls::Reload() {
@@ -120,48 +116,32 @@ absl::StatusOr<bool> Tls::Reload() {
   RANDEN_ASSIGN_OR_RETURN(pem.certificate, Read(certificate));
   RANDEN_ASSIGN_OR_RETURN(pem.key, Read(key));
   RANDEN_ASSIGN_OR_RETURN(pem.client_ca, Read(client_ca));
-  if (const absl::MutexLock lock(mutex_); version_ > 0 && pem == pem_) return false;
+  if (pem == pem_) return false;
 
   RANDEN_ASSIGN_OR_RETURN(const absl::Time expiry,
                           CheckIdentity(certificate, pem.certificate, key, pem.key));
   if (!files_.client_ca.empty()) {
     RANDEN_RETURN_IF_ERROR(ParseCertificates(client_ca, pem.client_ca).status());
   }
-  const absl::MutexLock lock(mutex_);
+  RANDEN_RETURN_IF_ERROR(identity_.Replace(absl::StrCat(pem.certificate, "\n", pem.key)));
+  RANDEN_RETURN_IF_ERROR(client_ca_.Replace(pem.client_ca));
   pem_ = std::move(pem);
   expiry_ = absl::ToUnixSeconds(expiry);
-  ++version_;
   return true;
 }
 
-grpc_ssl_certificate_config_reload_status Tls::OnHandshake(
-    void* listener, grpc_ssl_server_certificate_config** config) {
-  auto& [tls, version_seen] = *static_cast<Listener*>(listener);
-  const absl::MutexLock lock(tls->mutex_);
-  if (std::exchange(version_seen, tls->version_) == tls->version_) {
-    return GRPC_SSL_CERTIFICATE_CONFIG_RELOAD_UNCHANGED;
+std::shared_ptr<grpc::ServerCredentials> Tls::credentials() const {
+  const bool mutual = !files_.client_ca.empty();
+  grpc::experimental::TlsServerCredentialsOptions options(
+      std::make_shared<grpc::experimental::FileWatcherCertificateProvider>(
+          identity_.path(), identity_.path(), mutual ? client_ca_.path() : "",
+          /*refresh_interval_sec=*/1));
+  options.watch_identity_key_cert_pairs();
+  if (mutual) {
+    options.watch_root_certs();
+    options.set_cert_request_type(GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
   }
-  const Pem& pem = tls->pem_;
-  const grpc_ssl_pem_key_cert_pair identity = {pem.key.c_str(), pem.certificate.c_str()};
-  *config = grpc_ssl_server_certificate_config_create(
-      pem.client_ca.empty() ? nullptr : pem.client_ca.c_str(), &identity, 1);
-  return GRPC_SSL_CERTIFICATE_CONFIG_RELOAD_NEW;
-}
-
-std::shared_ptr<grpc::ServerCredentials> Tls::NewCredentials() {
-  const auto clients = files_.client_ca.empty()
-                           ? GRPC_SSL_DONT_REQUEST_CLIENT_CERTIFICATE
-                           : GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY;
-  const absl::MutexLock lock(mutex_);
-  listeners_.push_back({this, 0});
-  return std::make_shared<Credentials>(grpc_ssl_server_credentials_create_with_options(
-      grpc_ssl_server_credentials_create_options_using_config_fetcher(clients, OnHandshake,
-                                                                      &listeners_.back())));
-}
-
-int64_t Tls::expiry() const {
-  const absl::MutexLock lock(mutex_);
-  return expiry_;
+  return grpc::experimental::TlsServerCredentials(options);
 }
 
 }  // namespace randen

@@ -1,16 +1,15 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
-#include <deque>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 
-#include "absl/base/thread_annotations.h"
 #include "absl/status/statusor.h"
-#include "absl/synchronization/mutex.h"
-#include "grpc/credentials.h"
 #include "grpcpp/security/server_credentials.h"
+#include "server/memory_file.h"
 
 namespace randen {
 
@@ -21,20 +20,22 @@ struct TlsFiles {
   std::string client_ca;
 };
 
-// The TLS material that new connections get. Unlike gRPC's file watcher, it hands out only what it
-// has checked, and tells when the files are bad. Thread-safe. It must outlive the gRPC server.
+// The TLS material that new connections get. gRPC's file watcher takes whatever it finds and
+// reports nothing, so it is shown only copies that have been checked. (Its other way to reload, a
+// config fetcher, can free a certificate under a handshake.) It must outlive the gRPC server.
 class Tls {
  public:
   explicit Tls(TlsFiles files) : files_(std::move(files)) {}
 
-  // Returns whether the material changed. After an error the last good material stays.
+  // Returns whether the material changed; gRPC follows within a second. After an error the last
+  // good material stays. One thread at a time.
   absl::StatusOr<bool> Reload();
 
-  // For one listening address, after a Reload has succeeded.
-  std::shared_ptr<grpc::ServerCredentials> NewCredentials();
+  // After a Reload has succeeded.
+  std::shared_ptr<grpc::ServerCredentials> credentials() const;
 
-  // Of the certificate in use, in Unix seconds.
-  int64_t expiry() const;
+  // Of the certificate in use, in Unix seconds. Thread-safe.
+  int64_t expiry() const { return expiry_; }
 
  private:
   struct Pem {
@@ -44,20 +45,12 @@ class Tls {
     std::string client_ca;
   };
 
-  struct Listener {
-    const Tls* tls;
-    uint64_t version_seen;
-  };
-
-  static grpc_ssl_certificate_config_reload_status OnHandshake(
-      void* listener, grpc_ssl_server_certificate_config** config);
-
   const TlsFiles files_;
-  mutable absl::Mutex mutex_;
-  Pem pem_ ABSL_GUARDED_BY(mutex_);
-  int64_t expiry_ ABSL_GUARDED_BY(mutex_) = 0;
-  uint64_t version_ ABSL_GUARDED_BY(mutex_) = 0;
-  std::deque<Listener> listeners_ ABSL_GUARDED_BY(mutex_);
+  std::optional<Pem> pem_;
+  // The chain and its key share a file, so that they change together.
+  MemoryFile identity_;
+  MemoryFile client_ca_;
+  std::atomic<int64_t> expiry_ = 0;
 };
 
 }  // namespace randen

@@ -14,6 +14,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "core/keys/printable.h"
 
 namespace randen {
 namespace {
@@ -82,7 +83,7 @@ absl::StatusOr<Key> ParseKey(std::string_view contents) {
 }
 
 absl::StatusOr<Key> ReadKeyFile(const std::filesystem::path& path) {
-  const std::string name = absl::StrCat("key file ", absl::Utf8SafeCHexEscape(path.native()));
+  const std::string name = absl::StrCat("key file ", Printable(path.native()));
   // A buffered stream would leave a copy of the key behind.
   const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (file < 0) return absl::ErrnoToStatus(errno, name);

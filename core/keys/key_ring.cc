@@ -1,11 +1,13 @@
 #include "core/keys/key_ring.h"
 
+#include <sodium.h>
+
 #include <algorithm>
 #include <system_error>
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "core/keys/key_file.h"
+#include "core/keys/printable.h"
 #include "core/status_macros.h"
 
 namespace randen {
@@ -15,7 +17,7 @@ namespace fs = std::filesystem;
 
 absl::Status DirectoryError(const fs::path& directory, std::string_view cause) {
   return absl::FailedPreconditionError(
-      absl::StrCat("key directory ", absl::Utf8SafeCHexEscape(directory.native()), ": ", cause));
+      absl::StrCat("key directory ", Printable(directory.native()), ": ", cause));
 }
 
 absl::StatusOr<std::vector<std::string>> ListKeyFiles(const fs::path& directory) {
@@ -28,8 +30,8 @@ absl::StatusOr<std::vector<std::string>> ListKeyFiles(const fs::path& directory)
     if (name.starts_with('.') || file->is_directory(unreadable)) continue;
     // Opening a pipe would block for ever.
     if (!file->is_regular_file(unreadable)) {
-      return DirectoryError(directory, absl::StrCat(absl::Utf8SafeCHexEscape(name),
-                                                    " is not a file, nor a link to one"));
+      return DirectoryError(directory,
+                            absl::StrCat(Printable(name), " is not a file, nor a link to one"));
     }
     if (names.size() == KeyRing::kMaxFiles) {
       return DirectoryError(directory, absl::StrCat("more than ", KeyRing::kMaxFiles, " files"));
@@ -65,6 +67,12 @@ absl::StatusOr<KeyRing> KeyRing::LoadFiles(const fs::path& directory) {
   KeyRing ring;
   for (const std::string& name : names) {
     RANDEN_ASSIGN_OR_RETURN(const Key key, ReadKeyFile(directory / name));
+    if (sodium_is_zero(key.bytes, Key::kSize)) {
+      return DirectoryError(
+          directory,
+          absl::StrCat(Printable(name),
+                       " is all zeros, which anyone can guess; make a key with `randen keygen`"));
+    }
     ring.Add(name, key);
   }
   if (ring.current_id_.empty()) {

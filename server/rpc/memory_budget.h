@@ -6,7 +6,6 @@
 
 #include "absl/base/thread_annotations.h"
 #include "absl/synchronization/mutex.h"
-#include "absl/time/time.h"
 
 namespace randen {
 
@@ -26,15 +25,9 @@ class MemoryBudget {
 
   explicit MemoryBudget(uint64_t bytes) : free_(bytes) {}
 
-  // Waits for room until the deadline, and by default not at all.
-  Lease Take(uint64_t bytes, absl::Time deadline = absl::InfinitePast()) {
-    const auto fits = [&]() ABSL_SHARED_LOCKS_REQUIRED(mutex_) { return bytes <= free_ / 2; };
+  Lease Take(uint64_t bytes) {
     const absl::MutexLock lock(mutex_);
-    if (!fits() && (deadline == absl::InfinitePast() ||
-                    !mutex_.AwaitWithDeadline(absl::Condition(&fits), deadline))) {
-      return nullptr;
-    }
-    return Grant(bytes);
+    return bytes <= free_ / 2 ? Grant(bytes) : nullptr;
   }
 
   // For callers that can make do with less: the shares shrink as the budget runs out.

@@ -14,6 +14,7 @@
 #include "server/draws/drawer.h"
 #include "server/metrics/counters.h"
 #include "server/rpc/memory_budget.h"
+#include "server/rpc/reply_budget.h"
 #include "server/rpc/worker_pool.h"
 
 namespace randen {
@@ -74,7 +75,7 @@ struct Resources {
   CallCount finite_calls;
 
   MemoryBudget request_memory{kRequestMemory};
-  MemoryBudget reply_memory{kReplyMemory};
+  ReplyBudget reply_memory{kReplyMemory};
   MemoryBudget stream_memory{kStreamMemory};
   // Calls that need much scratch memory take turns, however many workers there are.
   std::mutex heavy_turn;

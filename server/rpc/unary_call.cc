@@ -11,6 +11,7 @@
 #include "core/keys/secret.h"
 #include "core/status_macros.h"
 #include "google/protobuf/arena.h"
+#include "grpc/grpc_security.h"
 #include "server/rpc/wire.h"
 
 namespace randen {
@@ -53,17 +54,24 @@ uint64_t ReplyMemoryOf(const Cost& cost) {
   return cost.reply_bytes <= kSmallReplyBytes ? 0 : std::bit_ceil(cost.reply_bytes);
 }
 
+// The clients of a Unix socket all have the same `peer`, but each connection has its own context.
+const void* ConnectionOf(grpc::CallbackServerContext& context) {
+  grpc_auth_context* const connection = grpc_call_auth_context(context.c_call());
+  // The connection keeps its own reference.
+  grpc_auth_context_release(connection);
+  return connection;
+}
+
 // A call that holds its share of the budgets until its reply is sent. It deletes itself.
 class LargeCall final : public grpc::ServerUnaryReactor {
  public:
   LargeCall(Resources& resources, const UnaryMethod& method, Counters::Call call,
-            grpc::ByteBuffer& reply)
-      : resources_(resources), method_(method), call_(call), reply_(reply) {}
+            const void* connection, grpc::ByteBuffer& reply)
+      : resources_(resources), method_(method), call_(call), claim_{connection}, reply_(reply) {}
 
   // Returns false if the reply's memory must be waited for.
   bool AnswerNow(Exchange& exchange, const Cost& cost) {
-    reply_memory_ = resources_.reply_memory.Take(ReplyMemoryOf(cost));
-    if (reply_memory_ == nullptr) return false;
+    if (!TakeReplyMemory(cost)) return false;
     End(exchange.Answer(resources_.drawer, reply_));
     return true;
   }
@@ -72,20 +80,44 @@ class LargeCall final : public grpc::ServerUnaryReactor {
     // gRPC would keep the request until the reply is sent, and has no further use for it.
     const_cast<grpc::ByteBuffer&>(request).Swap(&request_);
     if (const absl::Status admitted = Admit(); !admitted.ok()) return End(admitted);
-    resources_.workers.Run([this, deadline = absl::Now() + kReplyMemoryWait] {
-      queued_.reset();
+    deadline_ = absl::Now() + kReplyMemoryWait;
+    RunOnWorker();
+  }
+
+ private:
+  // Not an end: the call must wait for its reply's memory.
+  static absl::Status NoRoom() { return absl::AbortedError(""); }
+
+  bool TakeReplyMemory(const Cost& cost) {
+    claim_.bytes = ReplyMemoryOf(cost);
+    if (reply_memory_ == nullptr) reply_memory_ = resources_.reply_memory.Take(claim_);
+    return reply_memory_ != nullptr;
+  }
+
+  void RunOnWorker() {
+    resources_.workers.Run([this] {
       std::unique_lock turn(resources_.heavy_turn, std::defer_lock);
-      const absl::Status status = Work(turn, deadline);
+      const absl::Status status = Work(turn);
       if (turn) {
         // Or each worker's heap would stay at its own peak.
         malloc_trim(0);
         turn.unlock();
       }
-      End(status);
+      status == NoRoom() ? WaitForReplyMemory() : End(status);
     });
   }
 
- private:
+  // Unparsed, and without a worker, which other calls need.
+  void WaitForReplyMemory() {
+    resources_.reply_memory.TakeLater(claim_, deadline_, [this](ReplyBudget::Lease lease) {
+      reply_memory_ = std::move(lease);
+      if (reply_memory_ != nullptr) return RunOnWorker();
+      End(resources_.Refuse(SharedLimit::kReplyMemory,
+                            absl::StrCat("unread replies leave this connection no room in their ",
+                                         kReplyMemory >> 20, " MiB")));
+    });
+  }
+
   absl::Status Admit() {
     queued_ = resources_.queued_calls.EnterBelow(kMaxQueuedCalls);
     if (queued_ == nullptr) {
@@ -101,22 +133,19 @@ class LargeCall final : public grpc::ServerUnaryReactor {
     return absl::OkStatus();
   }
 
-  absl::Status Work(std::unique_lock<std::mutex>& turn, absl::Time deadline) {
+  absl::Status Work(std::unique_lock<std::mutex>& turn) {
     RANDEN_RETURN_IF_ERROR(CheckNotCancelled());
     RANDEN_ASSIGN_OR_RETURN(grpc::Slice wire, Flatten(request_));
-    request_.Clear();
+    grpc::ByteBuffer(&wire, 1).Swap(&request_);
     RANDEN_ASSIGN_OR_RETURN(const uint64_t parsed_bytes,
                             ParsedBytes(wire, *method_.request_prototype->GetDescriptor()));
     if (parsed_bytes > kHeavyBytes) turn.lock();
     Exchange exchange(method_);
     RANDEN_ASSIGN_OR_RETURN(const Cost cost, exchange.Read(std::exchange(wire, {})));
+    if (!TakeReplyMemory(cost)) return NoRoom();
+    request_.Clear();
+    queued_.reset();
     if (!turn && parsed_bytes + cost.scratch_bytes > kHeavyBytes) turn.lock();
-
-    reply_memory_ = resources_.reply_memory.Take(ReplyMemoryOf(cost), deadline);
-    if (reply_memory_ == nullptr) {
-      return resources_.Refuse(SharedLimit::kReplyMemory, absl::StrCat("unread replies fill their ",
-                                                                       kReplyMemory >> 20, " MiB"));
-    }
     RANDEN_RETURN_IF_ERROR(CheckNotCancelled());
     return exchange.Answer(resources_.drawer, reply_, [this] { return cancelled_.load(); });
   }
@@ -140,13 +169,15 @@ class LargeCall final : public grpc::ServerUnaryReactor {
   Resources& resources_;
   const UnaryMethod& method_;
   const Counters::Call call_;
+  ReplyBudget::Claim claim_;
+  absl::Time deadline_;
   grpc::ByteBuffer request_;
   grpc::ByteBuffer& reply_;
   std::atomic<bool> cancelled_ = false;
   CallCount::Ticket finite_ = resources_.finite_calls.Enter();
   CallCount::Ticket queued_;
   MemoryBudget::Lease request_memory_;
-  MemoryBudget::Lease reply_memory_;
+  ReplyBudget::Lease reply_memory_;
 };
 
 absl::StatusOr<Cost> ReadSmall(const grpc::ByteBuffer& request, Exchange& exchange) {
@@ -173,7 +204,7 @@ grpc::ServerUnaryReactor* StartUnaryCall(Resources& resources, const UnaryMethod
     return reactor;
   }
   // A worker parses the request again: while it waits, it is smaller unparsed.
-  auto* large = new LargeCall(resources, method, call, reply);
+  auto* large = new LargeCall(resources, method, call, ConnectionOf(context), reply);
   if (!cheap || !large->AnswerNow(exchange, *cost)) large->Enqueue(request);
   return large;
 }

@@ -26,10 +26,10 @@ def free_port():
 class Daemon:
     """A running randend. `keys` maps file names to keys; `flags` come last, and so override.
 
-    With `tcp` it also listens on loopback, at the address in `self.tcp`.
+    With `tcp` it also listens on loopback, at the address in `self.tcp`. Other options are Popen's.
     """
 
-    def __init__(self, *flags, keys=None, env=None, tcp=False):
+    def __init__(self, *flags, keys=None, tcp=False, **options):
         # pytest's own directories can pass the 107 characters that a socket's path may have.
         self._scratch = tempfile.TemporaryDirectory(prefix="randend-")
         self.directory = Path(self._scratch.name)
@@ -37,7 +37,7 @@ class Daemon:
         self.address = f"unix:{self.socket}"
         self.keys = self.directory / "keys"
         self.http = f"127.0.0.1:{free_port()}"
-        self._env = env
+        self._options = options
         self.tcp = f"127.0.0.1:{free_port()}" if tcp else None
         listen = f"{self.address},{self.tcp}" if tcp else self.address
         self._command = [RANDEND, f"--listen={listen}", f"--metrics={self.http}"]
@@ -54,7 +54,7 @@ class Daemon:
     def start(self):
         """Starts it, or starts it again on the same addresses, and waits until it is ready."""
         with open(self.directory / "log", "ab") as log:
-            self.process = subprocess.Popen(self._command, stderr=log, env=self._env)
+            self.process = subprocess.Popen(self._command, stderr=log, **self._options)
         deadline = time.monotonic() + 60
         while True:
             try:

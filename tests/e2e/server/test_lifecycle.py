@@ -107,7 +107,9 @@ def test_a_frozen_client_does_not_hold_up_the_exit(wide_open):
         Daemon("--shutdown_timeout=500ms") as daemon,
         abuses.unread(daemon, "StreamBytes", request, 4, wide_open=wide_open),
     ):
-        assert daemon.stop() == 0
+        daemon.process.terminate()
+        # Loose, but below the default of 10 s.
+        assert daemon.process.wait(7) == 0
 
 
 def test_old_connections_are_asked_to_leave():

@@ -1,4 +1,5 @@
 import re
+import select
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -61,6 +62,7 @@ def test_counts_from_many_threads_are_exact():
 def test_probes_pass_beside_silent_connections(daemon):
     host, port = daemon.http.split(":")
     with ExitStack() as silent:
-        for _ in range(4):
-            silent.enter_context(socket.create_connection((host, port)))
+        sockets = [silent.enter_context(socket.create_connection((host, port))) for _ in range(4)]
         assert daemon.get("/healthz") == "ok\n"
+        closed, _, _ = select.select(sockets, [], [], 0)
+        assert len(closed) < len(sockets), "the probe waited for them to time out"

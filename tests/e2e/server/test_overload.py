@@ -1,4 +1,6 @@
 import os
+import threading
+from contextlib import contextmanager
 
 import grpc
 import pytest
@@ -11,6 +13,7 @@ from tests.load import abuses
 EXHAUSTED = grpc.StatusCode.RESOURCE_EXHAUSTED
 REFUSALS = "randen_overload_refusals_total"
 LARGE = pb.GetBytesRequest(size=MIB)
+LARGEST = pb.GetBytesRequest(size=4_000_000)
 
 
 def in_progress(daemon):
@@ -36,19 +39,50 @@ def test_idle_memory():
         assert memory_mib(daemon) < 32
 
 
-def test_unread_replies_refuse_large_calls_but_not_smaller_ones():
-    with Daemon() as daemon, abuses.pipelined_calls(daemon):
+def refused_for_reply_memory(daemon, request):
+    code, message = failure(daemon.stub.GetBytes, request)
+    return code == EXHAUSTED and "reply_memory" in message
+
+
+@contextmanager
+def no_room_for_the_largest(daemon):
+    with abuses.unread(daemon, "GetBytes", LARGEST, 40, connections=8):
         eventually(lambda: in_progress(daemon) == 0)
-        assert total(daemon, REFUSALS, limit="queued_calls") > 0
-        assert daemon.stub.GetBytes(pb.GetBytesRequest(size=100_000)).data
-        code, message = failure(daemon.stub.GetBytes, LARGE)
-        assert code == EXHAUSTED and "reply_memory" in message
+        yield
+
+
+@pytest.mark.parametrize("wide_open", [False, True])
+def test_a_client_that_stops_reading_leaves_room_for_others(wide_open):
+    with Daemon() as daemon, abuses.unread(daemon, "GetBytes", LARGEST, 30, wide_open=wide_open):
+        eventually(lambda: in_progress(daemon) == 0)
         assert total(daemon, REFUSALS, limit="reply_memory") > 0
+        assert len(daemon.stub.GetBytes(LARGEST).data) == LARGEST.size
+
+
+def test_calls_that_wait_are_limited():
+    with Daemon() as daemon, abuses.pipelined_calls(daemon):
+        eventually(lambda: total(daemon, REFUSALS, limit="queued_calls") > 0)
+
+
+def test_many_unread_replies_refuse_large_calls_but_not_smaller_ones():
+    with Daemon() as daemon, no_room_for_the_largest(daemon):
+        assert daemon.stub.GetBytes(LARGE).data
+        assert refused_for_reply_memory(daemon, LARGEST)
+
+
+def test_a_call_that_waits_for_memory_holds_no_worker():
+    costly_but_small = pb.SampleRequest(weights=[1] * 3000, count=1)
+    with Daemon("--workers=1") as daemon, no_room_for_the_largest(daemon):
+        waiting = daemon.stub.GetBytes.future(LARGEST)
+        eventually(lambda: in_progress(daemon) == 1)
+        assert daemon.stub.Sample(costly_but_small).indices
+        assert in_progress(daemon) == 1
+        assert waiting.code() == EXHAUSTED
 
 
 def test_waiting_requests_are_bounded():
     request = pb.ShuffleRequest(items=[bytes(MIB)] * 7, count=3)
-    with Daemon() as daemon, abuses.unread(daemon, "GetBytes", LARGE, 39):
+    with Daemon() as daemon, no_room_for_the_largest(daemon):
         # With the replies' memory taken, each of these waits until it is refused.
         calls = [daemon.stub.Shuffle.future(request) for _ in range(8)]
         refusals = [failure(call.result) for call in calls]
@@ -89,6 +123,37 @@ def test_cancelled_work_stops():
         assert total(daemon, grpc_method="StreamBytes", **cancelled) == 1
         assert total(daemon, grpc_method="Batch", **cancelled) > 0
         assert total(daemon, "randen_generated_items_total") < 50 * 100 * 10_000
+
+
+def test_a_batch_stops_in_the_middle():
+    slow = pb.BatchRequest(draws=[{"shuffle": {"size": 1_000_000, "count": 1000}}] * 1000)
+    with Daemon("--kernel=portable") as daemon:
+        with abuses.unread(daemon, "Batch", slow, 1):
+            eventually(lambda: total(daemon, "randen_generated_items_total") > 0)
+        eventually(lambda: in_progress(daemon) == 0)
+        assert total(daemon, "randen_generated_items_total") < 1000 * 1000
+
+
+def test_reflection_streams_take_few_threads():
+    done = threading.Event()
+
+    def list_services_then_wait():
+        yield b"\x3a\x00"
+        done.wait()
+
+    with Daemon() as daemon:
+        reflect = daemon.channel.stream_stream(
+            "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo"
+        )
+        try:
+            streams = []
+            for _ in range(7):
+                streams.append(reflect(list_services_then_wait()))
+                assert b"RandomService" in next(streams[-1])
+            assert failure(next, reflect(list_services_then_wait()))[0] == EXHAUSTED
+            assert daemon.stub.GetBytes(LARGE).data
+        finally:
+            done.set()
 
 
 def test_workers_yield_to_the_threads_of_small_calls():

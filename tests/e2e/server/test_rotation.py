@@ -32,7 +32,7 @@ def test_the_steps_of_a_rotation_on_a_secret_volume(tmp_path):
         next(stream)
 
         publish(tmp_path, {"current": KEY, "next": NEW})
-        eventually(lambda: ring(daemon) == (KEY_ID, {KEY_ID, NEW_ID}))
+        eventually(lambda: ring(daemon) == (KEY_ID, {KEY_ID, NEW_ID}), seconds=5)
         assert total(daemon, "randen_key_info", key_id=NEW_ID, current="false") == 1
         assert total(daemon, LAST_USED, key_id=NEW_ID) == 0
 

@@ -10,7 +10,7 @@ from randen.v1 import random_pb2 as pb
 from tests.harness.daemon import Daemon
 from tests.harness.observe import eventually, failure, sanitized, total
 from tests.harness.secret_volume import publish
-from tests.load.abuses import raw_call
+from tests.load.abuses import raw_call, unread
 from tests.model.keys import key_id
 
 
@@ -80,6 +80,16 @@ def test_served_fresh_output_leaves_memory():
         assert_gone(daemon, served)
 
 
+def test_the_search_finds_a_reply_that_is_not_yet_sent():
+    request = pb.GetBytesRequest(session={"seed": "s"}, size=1_000_000)
+    with Daemon() as daemon:
+        reply = {"reply": daemon.stub.GetBytes(request).data}
+        assert_gone(daemon, reply)
+        with unread(daemon, "GetBytes", request, 1):
+            eventually(lambda: traces(daemon, reply))
+        assert_gone(daemon, reply)
+
+
 def test_a_retired_key_leaves_memory(tmp_path):
     old, new = os.urandom(32), os.urandom(32)
     publish(tmp_path, {"current": old})
@@ -108,6 +118,13 @@ def test_a_crash_dumps_no_core():
         daemon.process.send_signal(signal.SIGABRT)
         assert os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT).si_code == os.CLD_KILLED
         daemon.process.wait()
+
+
+def test_the_process_is_not_dumpable():
+    # /proc then gives its files to root. As root that tells nothing, so the daemon changes group.
+    as_root = os.geteuid() == 0
+    with Daemon(group=12345 if as_root else None) as daemon:
+        assert os.stat(f"/proc/{daemon.process.pid}/mem").st_gid == 0
 
 
 def test_logs_and_metrics_hold_no_secret_and_nothing_of_a_clients():

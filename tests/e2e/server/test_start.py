@@ -6,9 +6,10 @@ import subprocess
 import grpc
 import pytest
 from randen.v1 import random_pb2 as pb
+from randen.v1.random_pb2_grpc import RandomServiceStub
 
 from tests.e2e.server.starting import refused_start
-from tests.harness.daemon import KEY, KEY_ID, Daemon
+from tests.harness.daemon import KEY, KEY_ID, Daemon, free_port
 from tests.harness.observe import failure
 from tests.harness.programs import RANDEND, ROOT
 
@@ -155,3 +156,19 @@ def test_session_policy(policy, allowed):
                     failure(daemon.stub.GetBytes, single)[0] == failure(list, stream)[0] == denied
                 )
         assert failure(daemon.stub.OpenSession, pb.OpenSessionRequest(seed_only=True))[0] == denied
+
+
+def test_a_key_of_zeros_is_refused(tmp_path):
+    (tmp_path / "current").write_bytes(bytes(32))
+    assert "current is all zeros" in refused_start(f"--keys={tmp_path}")
+
+
+def test_it_serves_on_ipv6():
+    try:
+        socket.create_server(("::1", 0), family=socket.AF_INET6).close()
+    except OSError:
+        pytest.skip("this machine has no IPv6 loopback")
+    with Daemon() as daemon:
+        address = f"[::1]:{free_port()}"
+        with Daemon(f"--listen={address}"), grpc.insecure_channel(address) as channel:
+            assert RandomServiceStub(channel).GetInfo(INFO) == daemon.stub.GetInfo(INFO)

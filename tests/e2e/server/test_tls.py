@@ -1,4 +1,5 @@
 import shutil
+import time
 
 import grpc
 import pytest
@@ -49,6 +50,8 @@ def test_files_are_reloaded_and_bad_ones_are_not(ca, tmp_path):
     with Daemon(*server.server_flags(), f"--tls_client_ca={client_ca}", tcp=True) as daemon:
         server.key.write_bytes(old_client.key.read_bytes())
         eventually(lambda: total(daemon, "randen_tls_reload_failing") == 1)
+        # Long enough for gRPC to have taken the bad pair, if it were shown it.
+        time.sleep(1.5)
         assert gets_in(ca.channel(daemon.tcp, old_client))
         assert "it is not the key" in daemon.log()
 
@@ -57,7 +60,8 @@ def test_files_are_reloaded_and_bad_ones_are_not(ca, tmp_path):
         renewed = new_ca.issue("server", days=(-1, 90))
         eventually(lambda: total(daemon, EXPIRY) == renewed.expiry.timestamp())
         eventually(lambda: total(daemon, "randen_tls_reload_failing") == 0)
-        assert gets_in(new_ca.channel(daemon.tcp, new_ca.issue("new-client")))
+        new_client = new_ca.issue("new-client")
+        eventually(lambda: gets_in(new_ca.channel(daemon.tcp, new_client)))
         assert not gets_in(new_ca.channel(daemon.tcp, old_client))
 
 
@@ -83,6 +87,7 @@ def test_bad_files_stop_the_start(ca, tmp_path):
     for flags, cause in [
         ([f"--tls_cert={tmp_path}/missing"], "No such file"),
         ([f"--tls_cert={good.key}"], "no PEM certificate"),
+        ([f"--tls_key={good.key.read_text()}"], "PEM text, not shown"),
         ([f"--tls_key={other.key}"], "not the key of"),
         ([f"--tls_key={tmp_path}/locked"], "with a password"),
         ([f"--tls_client_ca={tmp_path}/empty"], "no PEM certificate"),

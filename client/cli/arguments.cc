@@ -8,10 +8,10 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/cord.h"
-#include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "core/keys/printable.h"
 #include "core/status_macros.h"
 
 namespace randen::cli {
@@ -68,9 +68,7 @@ bool IsUsageError(const absl::Status& status) {
   return status.GetPayload(kUsagePayload).has_value();
 }
 
-std::string Quote(std::string_view text) {
-  return absl::StrCat("\"", absl::Utf8SafeCHexEscape(text), "\"");
-}
+std::string Quote(std::string_view text) { return absl::StrCat("\"", Printable(text), "\""); }
 
 absl::StatusOr<uint64_t> ParseCount(std::string_view what, std::string_view text) {
   if (uint64_t count = 0; absl::SimpleAtoi(text, &count)) return count;

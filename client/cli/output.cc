@@ -1,13 +1,14 @@
 #include "client/cli/output.h"
 
 #include <fcntl.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <climits>
 #include <csignal>
-#include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <system_error>
 
 #include "absl/strings/str_cat.h"
@@ -17,7 +18,7 @@
 namespace randen::cli {
 namespace {
 
-// The name of a replacement that is not yet whole. A signal handler reads it.
+// The name of a draft that is not yet whole. A signal handler reads it.
 char unfinished[PATH_MAX];
 
 void RemoveUnfinished() {
@@ -35,14 +36,10 @@ void RemoveUnfinishedOnSignals() {
   }
 }
 
-bool SameFile(const struct stat& a, const struct stat& b) {
-  return a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
-// As with `-o /dev/stdout`: the shell holds that file open, so it must stay the same file.
-bool IsStandardOutput(const struct stat& file) {
-  struct stat out = {};
-  return fstat(STDOUT_FILENO, &out) == 0 && SameFile(file, out);
+// A pipe may carry the file, as in `cat list | randen shuffle -o list`.
+bool MayHaveFed(const struct stat& file, const struct stat& input) {
+  return S_ISREG(file.st_mode) && file.st_size > 0 &&
+         (S_ISFIFO(input.st_mode) || (file.st_dev == input.st_dev && file.st_ino == input.st_ino));
 }
 
 }  // namespace
@@ -74,33 +71,39 @@ absl::Status Output::Open() {
     return file_.valid() ? absl::OkStatus() : Error("writing");
   }
   struct stat old_file = {};
-  if (input_ && stat(path_->c_str(), &old_file) == 0 && S_ISREG(old_file.st_mode)) {
-    if (SameFile(old_file, *input_)) return OpenReplacement(old_file);
-    // A pipe may carry the file, as in `cat list | randen shuffle -o list`.
-    if (S_ISFIFO(input_->st_mode) && !IsStandardOutput(old_file)) return OpenReplacement(old_file);
+  if (input_ && stat(path_->c_str(), &old_file) == 0 && MayHaveFed(old_file, *input_)) {
+    return OpenDraft();
   }
   file_ = Descriptor(open(path_->c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
   return file_.valid() ? absl::OkStatus() : Error("opening");
 }
 
-absl::Status Output::OpenReplacement(const struct stat& old_file) {
-  std::error_code error;
-  replaced_ = std::filesystem::canonical(*path_, error);
-  if (error || access(replaced_.c_str(), W_OK) != 0) return Error("opening");
+absl::Status Output::OpenDraft() {
+  destination_ = Descriptor(open(path_->c_str(), O_WRONLY | O_CLOEXEC));
+  if (!destination_.valid()) return Error("opening");
   RemoveUnfinishedOnSignals();
+  std::error_code unused;
   absl::SNPrintF(unfinished, sizeof unfinished, "%s/.randen-XXXXXX",
-                 replaced_.parent_path().native());
+                 std::filesystem::weakly_canonical(*path_, unused).parent_path().native());
   file_ = Descriptor(mkostemp(unfinished, O_CLOEXEC));
-  if (!file_.valid()) {
-    unfinished[0] = '\0';
-    return Error("making a temporary file beside");
+  if (file_.valid()) return absl::OkStatus();
+  unfinished[0] = '\0';
+  return Error("making a temporary file beside");
+}
+
+// A rename would part the name from the file that hard links and open descriptors still hold.
+absl::Status Output::CopyDraft() {
+  if (fsync(file_.get()) != 0) return Error("writing");
+  // From here on it may be the only whole copy, so nothing but success removes it.
+  const std::string draft = unfinished;
+  unfinished[0] = '\0';
+  off_t copied = 0;
+  ssize_t step = ftruncate(destination_.get(), 0) == 0 ? 1 : -1;
+  while (step > 0) step = sendfile(destination_.get(), file_.get(), &copied, 1 << 30);
+  if (step < 0 || fsync(destination_.get()) != 0) {
+    return Error(absl::StrCat("the output is in ", Quote(draft), "; copying it to"));
   }
-  // Only root may give a file away. The old group's rights must not pass to another group.
-  const bool same_group = fchown(file_.get(), old_file.st_uid, old_file.st_gid) == 0 ||
-                          fchown(file_.get(), -1, old_file.st_gid) == 0;
-  if (fchmod(file_.get(), old_file.st_mode & (same_group ? 0777 : 0707)) != 0) {
-    return Error("copying the mode of");
-  }
+  unlink(draft.c_str());
   return absl::OkStatus();
 }
 
@@ -123,12 +126,8 @@ void Output::WriteLarge(std::string_view text) {
 absl::Status Output::Finish() {
   Flush();
   RANDEN_RETURN_IF_ERROR(status_);
-  if ((!replaced_.empty() && fsync(file_.get()) != 0) || !file_.Close()) return Error("writing");
-  if (!replaced_.empty() && std::rename(unfinished, replaced_.c_str()) != 0) {
-    return Error("replacing");
-  }
-  unfinished[0] = '\0';
-  return absl::OkStatus();
+  if (destination_.valid()) return CopyDraft();
+  return file_.Close() ? absl::OkStatus() : Error("writing");
 }
 
 }  // namespace randen::cli

@@ -6,7 +6,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <filesystem>
 #include <memory>
 #include <optional>
 #include <span>
@@ -36,8 +35,8 @@ class Output {
   Output& operator=(const Output&) = delete;
   ~Output();
 
-  // If the output could be where this input came from, it is written beside it and takes its
-  // place only when it is whole.
+  // If the output could be where this input came from, it goes to a draft beside that file, and
+  // is copied over it only when it is whole.
   void Protect(const struct stat& input) { input_ = input; }
 
   const absl::Status& status() const { return status_; }
@@ -98,7 +97,8 @@ class Output {
   void WriteLarge(std::string_view text);
   void Send(std::string_view data);
   absl::Status Open();
-  absl::Status OpenReplacement(const struct stat& old_file);
+  absl::Status OpenDraft();
+  absl::Status CopyDraft();
   absl::Status Error(std::string_view action) const;
 
   const std::optional<std::string> path_;
@@ -106,8 +106,8 @@ class Output {
   size_t used_ = 0;
   Descriptor file_;
   std::optional<struct stat> input_;
-  // The file that this output is to replace, with links followed.
-  std::filesystem::path replaced_;
+  // The file of --output, while `file_` is a draft.
+  Descriptor destination_;
   Progress progress_;
   absl::Status status_;
 };

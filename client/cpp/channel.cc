@@ -6,27 +6,29 @@
 #include <fstream>
 #include <sstream>
 #include <string>
+#include <system_error>
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "core/keys/printable.h"
 #include "core/status_macros.h"
 
 namespace randen {
 namespace {
 
 // gRPC reports a wrong file only as a connection that fails.
-absl::StatusOr<std::string> ReadPem(const std::filesystem::path& path, std::string_view label) {
-  if (path.empty()) return "";
-  const std::string name = absl::StrCat("TLS file ", absl::Utf8SafeCHexEscape(path.native()));
+absl::Status CheckPem(const std::filesystem::path& path, std::string_view label) {
+  if (path.empty()) return absl::OkStatus();
+  const std::string name = absl::StrCat("TLS file ", Printable(path.native()));
   const std::ifstream file(path);
   if (!file) return absl::ErrnoToStatus(errno, name);
+  if (std::error_code unused; !std::filesystem::is_regular_file(path, unused)) {
+    return absl::InvalidArgumentError(absl::StrCat(name, " is not a regular file"));
+  }
   std::ostringstream text;
   text << file.rdbuf();
-  if (!absl::StrContains(text.view(), absl::StrCat(label, "-----"))) {
-    return absl::InvalidArgumentError(absl::StrCat(name, " holds no ", label, " in PEM form"));
-  }
-  return std::move(text).str();
+  if (absl::StrContains(text.view(), absl::StrCat(label, "-----"))) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat(name, " holds no ", label, " in PEM form"));
 }
 
 absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> Credentials(
@@ -35,11 +37,17 @@ absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> Credentials(
   if (tls->cert.empty() != tls->key.empty()) {
     return absl::InvalidArgumentError("mutual TLS takes both a certificate and its key");
   }
-  grpc::SslCredentialsOptions options;
-  RANDEN_ASSIGN_OR_RETURN(options.pem_root_certs, ReadPem(tls->ca, "CERTIFICATE"));
-  RANDEN_ASSIGN_OR_RETURN(options.pem_cert_chain, ReadPem(tls->cert, "CERTIFICATE"));
-  RANDEN_ASSIGN_OR_RETURN(options.pem_private_key, ReadPem(tls->key, "PRIVATE KEY"));
-  return grpc::SslCredentials(options);
+  RANDEN_RETURN_IF_ERROR(CheckPem(tls->ca, "CERTIFICATE"));
+  RANDEN_RETURN_IF_ERROR(CheckPem(tls->cert, "CERTIFICATE"));
+  RANDEN_RETURN_IF_ERROR(CheckPem(tls->key, "PRIVATE KEY"));
+  if (tls->ca.empty() && tls->cert.empty()) return grpc::SslCredentials({});
+  grpc::experimental::TlsChannelCredentialsOptions options;
+  options.set_certificate_provider(
+      std::make_shared<grpc::experimental::FileWatcherCertificateProvider>(
+          tls->key, tls->cert, tls->ca, /*refresh_interval_sec=*/1));
+  if (!tls->ca.empty()) options.watch_root_certs();
+  if (!tls->cert.empty()) options.watch_identity_key_cert_pairs();
+  return grpc::experimental::TlsCredentials(options);
 }
 
 }  // namespace
@@ -48,8 +56,7 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(std::string_view addr
                                                            const std::optional<TlsFiles>& tls) {
   // gRPC would look a socket's bare path up in the DNS, and take a bare host to mean port 443.
   if (!absl::StrContains(address, ':')) {
-    return absl::InvalidArgumentError(absl::StrCat("the address \"",
-                                                   absl::Utf8SafeCHexEscape(address),
+    return absl::InvalidArgumentError(absl::StrCat("the address \"", Printable(address),
                                                    "\" is neither unix:PATH nor HOST:PORT"));
   }
   RANDEN_ASSIGN_OR_RETURN(const auto credentials, Credentials(tls));
@@ -59,6 +66,9 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(std::string_view addr
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
+  // A server whose machine has died sends no reset, and TCP would wait a quarter of an hour.
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 10'000);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 10'000);
   return grpc::CreateCustomChannel(std::string(address), credentials, arguments);
 }
 

@@ -15,7 +15,7 @@ class Channel;
 
 namespace randen {
 
-// PEM files, which are read once.
+// PEM files. They are read again every second, so a renewal needs no restart.
 struct TlsFiles {
   // Who may vouch for the server. Default: the system's authorities.
   std::filesystem::path ca;

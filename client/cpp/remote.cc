@@ -17,6 +17,7 @@
 #include "absl/time/clock.h"
 #include "core/status_macros.h"
 #include "proto/randen/v1/random.grpc.pb.h"
+#include "server/draws/limits.h"
 
 namespace randen {
 namespace {
@@ -141,12 +142,13 @@ class RemoteTransport final : public Transport {
   }
 
   // A session call gives the same result every time, and a lost fresh reply is never seen.
-  // CANCELLED is how a server that shuts down ends the calls it has left.
+  // A shutdown, or a connection that breaks in a call, shows as CANCELLED, INTERNAL or UNKNOWN.
   bool ShouldRetry(const grpc::Status& status) const {
     const grpc::StatusCode code = status.error_code();
     if (code == grpc::UNAVAILABLE) return expect_server_;
     expect_server_ = true;
-    return code == grpc::RESOURCE_EXHAUSTED || code == grpc::CANCELLED;
+    return code == grpc::RESOURCE_EXHAUSTED || code == grpc::CANCELLED || code == grpc::INTERNAL ||
+           code == grpc::UNKNOWN;
   }
 
   absl::Status Convert(const grpc::Status& status) const {
@@ -163,6 +165,11 @@ class RemoteTransport final : public Transport {
 
   template <class Request, class Response>
   absl::Status Call(const Request& request, Response& response) const {
+    // The server's refusal would look like overload.
+    if (const size_t size = request.ByteSizeLong(); size > kMaxRequestBytes) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("the request has ", size, " bytes; the limit is ", kMaxRequestBytes));
+    }
     for (Backoff backoff(timeout_);; response.Clear()) {
       grpc::ClientContext context;
       context.set_deadline(absl::ToChronoTime(backoff.deadline()));

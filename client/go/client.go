@@ -9,6 +9,8 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/backoff"
 	"google.golang.org/grpc/credentials/insecure"
+	_ "google.golang.org/grpc/health" // Without it, a healthCheckConfig is ignored.
+	"google.golang.org/grpc/keepalive"
 
 	pb "github.com/randend/randend/client/go/randenv1"
 )
@@ -41,6 +43,10 @@ func NewClient(address string, options ...Option) (*Client, error) {
 				BaseDelay: firstRetryDelay, Multiplier: 1.6, Jitter: 0.2, MaxDelay: lastRetryDelay,
 			},
 			MinConnectTimeout: 20 * time.Second,
+		}),
+		// A server whose machine has died sends no reset, and TCP would wait a quarter of an hour.
+		grpc.WithKeepaliveParams(keepalive.ClientParameters{
+			Time: 10 * time.Second, Timeout: 10 * time.Second,
 		}),
 		grpc.WithStaticStreamWindowSize(windowBytes),
 		grpc.WithStaticConnWindowSize(windowBytes),

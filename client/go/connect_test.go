@@ -95,6 +95,7 @@ func TestBadTLSFilesAreNamed(t *testing.T) {
 	other, _ := selfSigned(t)
 	wantError(t, errorOf(randen.LoadTLS(cert+".absent", "", "")), fs.ErrNotExist, cert)
 	wantError(t, errorOf(randen.LoadTLS(key, "", "")), randen.ErrInvalid, key+" holds no PEM certificate")
+	wantError(t, errorOf(randen.LoadTLS("", cert, string(must(os.ReadFile(key))))), randen.ErrInvalid, "not their contents")
 	wantError(t, errorOf(randen.LoadTLS("", cert, "")), randen.ErrInvalid, "both")
 	wantError(t, errorOf(randen.LoadTLS("", other, key)), randen.ErrInvalid, "does not match")
 }

@@ -6,6 +6,7 @@ import (
 	"crypto/x509"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"google.golang.org/grpc"
@@ -86,6 +87,10 @@ func loadCertificate(certFile, keyFile string) (*tls.Certificate, error) {
 }
 
 func readPEM(file string) ([]byte, error) {
+	// The error of ReadFile would quote the key.
+	if strings.Contains(file, "-----BEGIN ") {
+		return nil, invalid("LoadTLS takes the paths of files, not their contents")
+	}
 	text, err := os.ReadFile(file)
 	if err != nil {
 		return nil, fmt.Errorf("randen: %w", err)

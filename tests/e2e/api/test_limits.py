@@ -93,3 +93,10 @@ def test_work_is_counted_as_the_api_page_says(refusal):
     message = refusal("Assign", session=S | {"path": ["p"]}, units=["user"] * 6000, arms=arms(1024))
     work = 1000 + 100 + 1024 * (100 + 6000 * (8 + 1))
     assert f"work is {work}; the limit is 50000000" in message and "max_work" in message
+
+
+@pytest.mark.parametrize(("generator", "work"), [("RANDEN", 21_000), ("TRIVIUM", 84_000)])
+def test_set_up_is_counted_as_the_api_page_says(refusal, generator, work):
+    sessions = [S | {"draw": draw, "generator": f"GENERATOR_{generator}"} for draw in range(3000)]
+    draws = [{"get_bytes": {"session": session, "offset": 1, "size": 1}} for session in sessions]
+    assert f"work is {3000 * work}; the limit" in refusal("Batch", draws=draws)

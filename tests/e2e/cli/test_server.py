@@ -1,11 +1,12 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
 from tests.e2e.cli.support import fails, running, text
 from tests.harness.certificates import Authority
-from tests.harness.daemon import KEY_ID, Daemon
+from tests.harness.daemon import KEY_ID, Daemon, free_port
 from tests.harness.programs import randen
 
 FRESH_BYTES = 'randen_generated_bytes_total{mode="fresh"}'
@@ -61,6 +62,34 @@ def test_mutual_tls():
         fails(1, *draw, "--tls", *identity)
         assert "No such file" in fails(1, *draw, "--tls-ca", "missing")
         assert "holds no CERTIFICATE" in fails(1, *draw, "--tls-ca", client.key)
+
+
+def test_tls_checks_the_servers_name():
+    authority = Authority(Path.cwd())
+    address = f"127.0.0.2:{free_port()}"
+    with Daemon(*authority.issue("server").server_flags(), f"--listen={address}"):
+        assert "name" in fails(1, "--server", address, "--tls-ca", authority.cert, "uuid").lower()
+
+
+def test_a_renewed_client_certificate_is_used_for_the_next_connection():
+    old, new = Authority(Path.cwd()), Authority(Path.cwd(), "new")
+    clients, client = shutil.copy(old.cert, "clients.crt"), old.issue("client")
+    tls = ["--tls-ca", old.cert, "--tls-cert", client.cert, "--tls-key", client.key]
+    with (
+        Daemon(*old.issue("server").server_flags(), f"--tls_client_ca={clients}", tcp=True) as d,
+        running("--server", d.tcp, *tls, "bytes", "64M") as cli,
+    ):
+        assert cli.stdout.read(1)
+        d.kill()
+        shutil.copy(new.cert, clients)
+        new.issue("client")
+        d.start()
+        assert len(cli.stdout.read()) == (64 << 20) - 1 and cli.wait() == 0
+
+
+def test_a_request_that_is_too_large_is_not_retried(daemon):
+    command = ["--server", daemon.address, "--timeout=3600", "--seed=s", "assign", "--arm=a=1"]
+    assert "the limit is 8388608" in fails(1, *command, input=b"u" * 9_000_000)
 
 
 @pytest.mark.parametrize(

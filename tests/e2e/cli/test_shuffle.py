@@ -147,3 +147,12 @@ def test_output_is_truncated_only_once_there_is_a_result():
     assert Path("out").read_bytes() == b"old\n"
     randen("shuffle", "-e", "-o", "out")
     assert Path("out").read_bytes() == b""
+
+
+@pytest.mark.parametrize("old", [b"", b"longer than the output\n"])
+def test_whoever_holds_the_output_file_open_sees_the_output(old):
+    Path("out").write_bytes(old)
+    with open("out", "rb") as held:
+        randen("shuffle", "-o", "out", input=b"a\nb\n")
+        assert sorted(held.read().splitlines()) == [b"a", b"b"]
+    assert os.listdir() == ["out"]

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from tests.e2e.cli.support import fails, text
-from tests.harness.programs import ROOT
+from tests.harness.programs import ROOT, randen
 
 
 @pytest.mark.parametrize(
@@ -69,3 +69,26 @@ def test_every_command_has_help_and_is_in_the_manual():
 
 def test_version():
     assert text("--version") == f"randen {(ROOT / 'VERSION').read_text().strip()}\n"
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        "bytes 16 {token}",
+        "{token}",
+        "shuffle {token}",
+        "--session @{token} uuid",
+        "key split --shares 3 --threshold 2 {key}",
+        "--keys {key} key list",
+        "--server localhost:1 --tls-cert={pem} --tls-key={pem} uuid",
+    ],
+)
+def test_a_secret_in_the_wrong_place_is_not_quoted(slip):
+    secrets = {
+        "token": randen("--seed", "hush", "session", "export").stdout.decode().strip(),
+        "key": randen("keygen").stdout.decode().strip(),
+        "pem": "-----BEGIN PRIVATE KEY-----\nc2VjcmV0c2VjcmV0c2VjcmV0",
+    }
+    done = randen(*(word.format(**secrets) for word in slip.split()), check=False)
+    assert done.returncode != 0 and b"not shown" in done.stderr
+    assert not any(secret[-20:].encode() in done.stderr for secret in secrets.values())

@@ -18,6 +18,9 @@ _CHANNEL_OPTIONS: dict[str, str | int] = {
     # By default, gRPC may take two minutes to notice that a daemon is back.
     "grpc.initial_reconnect_backoff_ms": 100,
     "grpc.max_reconnect_backoff_ms": 1000,
+    # A server whose machine has died sends no reset, and TCP would wait a quarter of an hour.
+    "grpc.keepalive_time_ms": 10_000,
+    "grpc.keepalive_timeout_ms": 10_000,
     "grpc.use_local_subchannel_pool": 1,
 }
 

@@ -99,7 +99,7 @@ dashboard:
   labels:
     grafana_dashboard: "1"
 
-# Default: spread over nodes and zones where possible.
+# Default: the scheduler's own, which spread over nodes and zones where possible.
 topologySpreadConstraints: []
 affinity: {}
 nodeSelector: {}

@@ -21,7 +21,7 @@ spec:
             # Only containers that mount the volume reach the socket, whatever user they run as.
             - --socket_mode=0666
             - --keys=/etc/randend/keys
-            # Probes and Prometheus dial the pod's address.
+            # Probes and Prometheus dial the pod's address. In an IPv6 cluster, use [::]:7311.
             - --metrics=0.0.0.0:7311
           ports:
             - {name: randend-metrics, containerPort: 7311}

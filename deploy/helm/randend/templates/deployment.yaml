@@ -111,20 +111,7 @@ spec:
                     - {key: ca.crt, path: ca.crt}
               {{- end }}
         {{- end }}
-      topologySpreadConstraints:
-        {{- with .Values.topologySpreadConstraints }}
-        {{- toYaml . | nindent 8 }}
-        {{- else }}
-        {{- range list "kubernetes.io/hostname" "topology.kubernetes.io/zone" }}
-        - topologyKey: {{ . }}
-          maxSkew: 1
-          whenUnsatisfiable: ScheduleAnyway
-          labelSelector:
-            matchLabels:
-              {{- include "randend.selector" $ | nindent 14 }}
-        {{- end }}
-        {{- end }}
-      {{- range $field := list "affinity" "imagePullSecrets" "nodeSelector" "priorityClassName" "tolerations" }}
+      {{- range $field := list "affinity" "imagePullSecrets" "nodeSelector" "priorityClassName" "tolerations" "topologySpreadConstraints" }}
       {{- with get $.Values $field }}
       {{- dict $field . | toYaml | nindent 6 }}
       {{- end }}

@@ -35,7 +35,7 @@ class SessionEngine {
 
   result_type operator()() {
     const uint64_t* next = next_;
-    if (next == buffer_ + kBufferWords) [[unlikely]]
+    if (next == end_) [[unlikely]]
       next = Refill();
     next_ = next + 1;
     return *next;
@@ -55,7 +55,8 @@ class SessionEngine {
   const uint64_t* Refill();
 
   alignas(64) uint64_t buffer_[kBufferWords];
-  const uint64_t* next_ = buffer_ + kBufferWords;
+  const uint64_t* end_ = buffer_ + kBufferWords;
+  const uint64_t* next_ = end_;
   // The position just past the buffer.
   __uint128_t filled_ = 0;
   std::shared_ptr<const Substream> substream_;

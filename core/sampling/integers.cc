@@ -35,11 +35,14 @@ class Scaler {
       StoreRun(min_ + (products >> 32), to);
       return NoneOf(Run<int64_t>(products & 0xffffffff) < int64_t{reject_below_});
     } else {
-      // No vector instruction gives the high half of such a product.
-      for (size_t i = 0; i < kRun; ++i) {
-        if (!Scale(from[i], to[i])) return false;
-      }
-      return true;
+      // Vectors multiply only halves of words.
+      const Run<uint64_t> words = LoadRun(from), low = words & 0xffffffff, high = words >> 32;
+      const uint64_t size_low = size_ & 0xffffffff, size_high = size_ >> 32;
+      const Run<uint64_t> middle = high * size_low + (low * size_low >> 32);
+      const Run<uint64_t> carry = low * size_high + (middle & 0xffffffff);
+      StoreRun(min_ + high * size_high + (middle >> 32) + (carry >> 32), to);
+      // Bits 32 to 63 of the product are enough to accept nearly every word.
+      return NoneOf(Run<int64_t>(carry & 0xffffffff) <= static_cast<int64_t>(reject_below_ >> 32));
     }
   }
 

@@ -1,6 +1,7 @@
 #include "core/sampling/orders.h"
 
 #include <algorithm>
+#include <bit>
 #include <functional>
 #include <numeric>
 #include <string_view>
@@ -16,34 +17,63 @@
 namespace randen {
 namespace {
 
+// Tells which random numbers may have been added more than once, in two bits for each of 16 slots a
+// number.
+class RepeatFilter {
+ public:
+  explicit RepeatFilter(uint64_t count) : slots_(std::bit_ceil(count / 2 + 1), 0) {}
+
+  void Add(uint64_t number) {
+    uint64_t& slots = slots_[WordOf(number)];
+    slots |= Once(number) | (slots & Once(number)) << 1;
+  }
+  bool MayRepeat(uint64_t number) const { return slots_[WordOf(number)] & Once(number) << 1; }
+
+ private:
+  size_t WordOf(uint64_t number) const { return number / 32 & (slots_.size() - 1); }
+  static uint64_t Once(uint64_t number) { return uint64_t{1} << 2 * (number % 32); }
+
+  WipedVector<uint64_t> slots_;
+};
+
 // The indices below `size` after some steps of Fisher-Yates. Of a vast array it stores only the
 // settled front and the places that were swapped with it.
 template <class Index>
 class PartialOrder {
  public:
-  PartialOrder(Stream& stream, uint64_t size, uint64_t steps)
+  // Without `keep_rest`, only the front may be read.
+  PartialOrder(Stream& stream, uint64_t size, uint64_t steps, bool keep_rest = false)
       : front_(size <= 8 * steps + 1024 ? size : steps) {
-    std::iota(front_.begin(), front_.end(), 0);
     Words<uint64_t> words(stream);
     if (front_.size() == size) {
+      std::iota(front_.begin(), front_.end(), 0);
       PartialShuffle(words, std::span(front_), steps);
       return;
     }
-    moved_.reserve(steps);
-    ForEachSwap(words, size, steps, [this](uint64_t i, uint64_t j) { Swap(i, j); });
+    ForEachSwap(words, size, steps, [to = front_.data()](uint64_t i, uint64_t j) { to[i] = j; });
+    // A partner that no other step touches holds its own index, and is the result as it stands.
+    RepeatFilter partners(steps);
+    for (const Index j : front_) partners.Add(j);
+    moved_.reserve(keep_rest ? steps : steps / 16);
+    for (uint64_t i = 0; i < steps; ++i) {
+      const Index j = front_[i];
+      if (keep_rest || j < steps || partners.MayRepeat(j)) {
+        const Index displaced = Unsettled(i);
+        front_[i] = std::exchange(moved_.try_emplace(j, j).first->second, displaced);
+      }
+    }
   }
 
   std::span<const Index> front() const { return front_; }
 
   Index operator[](Index position) const {
-    if (position < front_.size()) return front_[position];
-    const auto moved = moved_.find(position);
-    return moved == moved_.end() ? position : moved->second;
+    return position < front_.size() ? front_[position] : Unsettled(position);
   }
 
  private:
-  [[gnu::noinline]] void Swap(Index i, Index j) {
-    std::swap(front_[i], j < front_.size() ? front_[j] : moved_.try_emplace(j, j).first->second);
+  Index Unsettled(Index position) const {
+    const auto moved = moved_.find(position);
+    return moved == moved_.end() ? position : moved->second;
   }
 
   WipedVector<Index> front_;
@@ -70,7 +100,7 @@ void OrderSlice(Stream& stream, uint64_t size, uint64_t exact_up_to, uint64_t of
 template <class Stored, class Index>
 void SubsetSlice(Stream& stream, uint64_t size, uint64_t offset, std::span<Index> out) {
   const uint64_t steps = std::min(offset + out.size(), kExactPositions);
-  const PartialOrder<Stored> order(stream, size, steps);
+  const PartialOrder<Stored> order(stream, size, steps, /*keep_rest=*/offset + out.size() > steps);
   if (offset < steps) {
     std::ranges::copy(order.front().subspan(offset, steps - offset), out.begin());
     out = out.subspan(steps - offset);

@@ -144,6 +144,25 @@ TEST_P(Reals, ZigguratsTakeASecondWordExactlyInTheWedge) {
   }
 }
 
+// The sampler goes by the chord where it can, which must never decide a point this close.
+TEST_P(Reals, ZigguratsFollowTheCurveInEveryLayer) {
+  for (const auto& [draw, height, area_beyond] : kCurves) {
+    for (uint64_t layer = 1; layer < 1024; ++layer) {
+      const double width = Width(draw, layer), above = Width(draw, layer + 1);
+      for (const double along : {0.1, 0.3, 0.7, 0.9}) {
+        const auto place = static_cast<uint64_t>(std::lerp(above / width, 1, along) * 0x1p52);
+        const double x = place * 0x1p-52 * width;
+        const double share = (height(x) - height(width)) / (height(above) - height(width));
+        for (const double over : {-1e-6, 1e-6}) {
+          const auto up = static_cast<uint64_t>((share + over) * 0x1p64);
+          ScriptedStream stream(kernel(), {Point(layer, place), up, 0});
+          ASSERT_EQ(Slice<double>(stream, draw, 0, 1)[0], over < 0 ? x : 0) << "layer " << layer;
+        }
+      }
+    }
+  }
+}
+
 TEST_P(Reals, ZigguratTailsStartWhereTheLayersEnd) {
   const uint64_t tail = Point(0, kOnes), negative = 1 << 10;
   const double log2 = std::numbers::ln2;

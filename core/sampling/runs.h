@@ -49,7 +49,7 @@ RANDEN_INLINE inline bool NoneOf(const Mask& mask) {
 }
 
 // `one(words)` returns the next value, and is the sampler's definition. `run(from, to)` does kRun
-// words at once; it returns false if any of them doesn't make a value by itself.
+// words at once; it returns false unless it is sure that each makes a value by itself.
 template <class Word, class Value, class RunFunction, class One>
 absl::Status DrawInRuns(Stream& stream, uint64_t offset, std::span<Value> out, RunFunction run,
                         One one) {

@@ -57,6 +57,10 @@ class Ziggurat {
       width_[layer] = Curve::Inverse(bottom_[layer]);
     }
     bottom_[kLayers] = 1;
+    for (size_t layer = 1; layer < kLayers; ++layer) {
+      const double middle = Curve::Inverse((bottom_[layer] + bottom_[layer + 1]) / 2);
+      margin_[layer] = 1.0 / 64 + 2 * std::abs(BeyondChord(layer, middle, 0.5));
+    }
   }
 
   RANDEN_INLINE double Next(Words<uint64_t>& words) const {
@@ -77,10 +81,11 @@ class Ziggurat {
     // Two neighbouring widths come in one load, which beats any gather instruction.
     using Pair [[gnu::vector_size(16)]] = double;
     const auto widths = [&](size_t i) RANDEN_INLINE {
-      uint16_t low_bits;
-      std::memcpy(&low_bits, from + i, sizeof low_bits);
+      uint64_t word = from[i];
+      // Or the compiler would load all eight as a vector, and slowly take it apart.
+      asm("" : "+r"(word));
       Pair pair;
-      std::memcpy(&pair, &width_[low_bits % kLayers], sizeof pair);
+      std::memcpy(&pair, &width_[word % kLayers], sizeof pair);
       return pair;
     };
     const auto every_other = [&](size_t i) RANDEN_INLINE {
@@ -102,11 +107,20 @@ class Ziggurat {
     return FromBits(Bits(x) | (word << 53 & Curve::kSignBit));
   }
 
+  // In the part of a layer that the curve crosses, as a share of its width.
+  double BeyondChord(size_t layer, double x, double height) const {
+    return (x - width_[layer + 1]) / (width_[layer] - width_[layer + 1]) + height - 1;
+  }
+
   [[gnu::noinline]] bool IsUnderCurve(size_t layer, double x, uint64_t word) const {
+    // The curve keeps close to its chord, so the logarithm is seldom needed.
+    const double beyond = BeyondChord(layer, x, Fraction(word));
+    if (std::abs(beyond) > margin_[layer]) return beyond < 0;
     const double y = bottom_[layer] + Fraction(word) * (bottom_[layer + 1] - bottom_[layer]);
     return x < Curve::Inverse(y);
   }
 
+  float margin_[kLayers] = {};
   double width_[kLayers + 1] = {};
   double bottom_[kLayers + 1] = {};
 };

@@ -38,6 +38,13 @@ RANDEN_AES_LIMIT(Limit128, "aes", __m128i, _mm_aesenc_si128)
 RANDEN_AES_LIMIT(Limit256, "vaes,avx2", __m256i, _mm256_aesenc_epi128)
 RANDEN_AES_LIMIT(Limit512, "vaes,avx512f", __m512i, _mm512_aesenc_epi128)
 
+auto LimitOf(const Kernel& kernel) {
+  return &kernel == &kAesniKernel     ? Limit128
+         : &kernel == &kVaes256Kernel ? Limit256
+         : &kernel == &kVaes512Kernel ? Limit512
+                                      : nullptr;
+}
+
 Contender Ours(std::string who, const Kernel& kernel, std::span<uint8_t> buffer) {
   std::shared_ptr<Stream> stream = Substream(kernel, RootNode(nullptr, "bench")).Open("bytes", 0);
   return {std::move(who), [=] { stream->Fill(buffer); }};
@@ -63,11 +70,9 @@ Contender Words(std::string who, std::span<uint64_t> words) {
 void CompareKernels(std::span<uint8_t> buffer) {
   for (const Kernel* kernel : AvailableKernels()) {
     std::vector<Contender> contenders = {Ours("randen", *kernel, buffer)};
-    const auto limit = kernel == &kAesniKernel     ? Limit128
-                       : kernel == &kVaes256Kernel ? Limit256
-                       : kernel == &kVaes512Kernel ? Limit512
-                                                   : nullptr;
-    if (limit != nullptr) contenders.push_back({"AES limit", [=] { limit(buffer.size()); }});
+    if (const auto limit = LimitOf(*kernel)) {
+      contenders.push_back({"AES limit", [=] { limit(buffer.size()); }});
+    }
     Compare("kernel", kernel->name, buffer.size(), "byte", contenders);
   }
 }
@@ -98,20 +103,28 @@ void CompareSetUp() {
        [&] { Substream(BestKernel(), RootNode(nullptr, "bench")).Open("bytes", 0)->Fill(out); });
 }
 
-void CompareThreads() {
-  constexpr size_t kBytes = 255 << 10, kFills = 2000;
-  const FreshStreams fresh;
-  const auto fill = [&](size_t fills) {
-    std::vector<uint8_t> buffer(kBytes);
-    while (fills-- > 0) (*fresh.Open())->Fill(buffer);
-  };
-  Compare("threads", "two", kBytes * kFills, "byte",
+// `work(n)` does n fills' worth.
+void CompareThreads(std::string_view name, size_t fill_bytes, std::function<void(size_t)> work) {
+  constexpr size_t kFills = 10'000;
+  Compare("two threads", name, fill_bytes * kFills, "byte",
           {{"randen",
             [&] {
-              const std::jthread other(fill, kFills / 2);
-              fill(kFills / 2);
+              const std::jthread other(work, kFills / 2);
+              work(kFills / 2);
             }},
-           {"one thread", [&] { fill(kFills); }}});
+           {"one thread", [&] { work(kFills); }}});
+}
+
+void CompareThreads() {
+  constexpr size_t kBytes = 255 << 10;
+  const FreshStreams fresh;
+  CompareThreads("fresh fills", kBytes, [&](size_t fills) {
+    std::vector<uint8_t> buffer(kBytes);
+    while (fills-- > 0) (*fresh.Open())->Fill(buffer);
+  });
+  if (const auto limit = LimitOf(BestKernel())) {
+    CompareThreads("the AES limit alone", kBytes, [&](size_t fills) { limit(fills * kBytes); });
+  }
 }
 
 void Run() {

@@ -38,5 +38,5 @@ if __name__ == "__main__":
     weighted(52, 10**6, 5)
     weighted(10_007, 10_007, 5003)
     weighted(10**6, 10**6, 10**5)
-    for count in (52, 10**5):
+    for count in (52, 10**5, 10**6):
         time("others", "sample from 10^12", count, partial(rng.choice, 10**12, count, False))

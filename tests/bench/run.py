@@ -20,7 +20,7 @@ def rows_of(*command):
 
 
 def library():
-    # Its last case needs two cores.
+    # Its last cases need two cores.
     yield from rows_of(PROGRAMS / "fill")
     with pinned(CLIENT_CPU):
         for name in ("workloads", "trivium", "prime_field", "samplers"):

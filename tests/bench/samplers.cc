@@ -94,7 +94,7 @@ void TimeWeighted(size_t size, size_t with_replacement, size_t without) {
 }
 
 void TimeOthers() {
-  for (const size_t count : {52, 100'000}) {
+  for (const size_t count : {52, 100'000, 1'000'000}) {
     Time<uint64_t>("others", "sample from 10^12", count,
                    [](Stream& s, auto out) { return DrawSubset(s, 1'000'000'000'000, 0, out); });
     Time<uint64_t>("others", "slice of a permutation of 2·10^9", count, [](Stream& s, auto out) {

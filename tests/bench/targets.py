@@ -103,7 +103,7 @@ TARGETS = [
     versus("`randen shuffle`, 10^7 lines", 3, "CLI", ["shuffle, 10000000 lines"], "shuf"),
     versus("`randen sample -n`, 10^7 lines", 2, "CLI", ["sample -n 10, 10000000 lines"], "shuf"),
     versus("`randen bytes`, 2 GB", 2, "CLI", ["bytes 2000000000"], "openssl"),
-    versus("two threads", 1.9, "threads", ["two"], "one thread"),
+    versus("two threads", 1.9, "two threads", ["fresh fills"], "one thread"),
     Target("Trivium with AVX2", "a byte a cycle", 4, trivium_bytes_a_cycle),
     versus("Trivium with AVX2", 8, "trivium", ["256 KiB, aesni"], "64-bit word-wise"),
     Target(

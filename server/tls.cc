@@ -51,7 +51,7 @@ absl::StatusOr<std::string> Read(const Source& source) {
   std::string text(size, '\0');
   text.resize(file.read(text.data(), size).gcount());
   // gRPC takes the text up to its first NUL.
-  return std::string(absl::StripPrefix(text.c_str(), "\xef\xbb\xbf"));
+  return std::string(absl::StripPrefix(text.substr(0, text.find('\0')), "\xef\xbb\xbf"));
 }
 
 // Without this, OpenSSL would ask on the terminal.

@@ -18,7 +18,7 @@ namespace randen {
 
 template <class Isa>
 struct KernelTemplate {
-  using Vector = typename Isa::Vector;
+  using Vector = Isa::Vector;
   static constexpr size_t kRowBytes = kLanes * kBlockBytes;
   static constexpr size_t kBlocksPerVector = sizeof(Vector) / kBlockBytes;
   // One vector holds all the lanes. CPUs with such vectors have 32 registers.

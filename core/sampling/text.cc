@@ -84,7 +84,8 @@ absl::Status DrawText(Stream& stream, const Alphabet& alphabet, uint64_t length,
       const size_t size = std::min<size_t>(missing, block.size());
       for (const uint16_t index : block.first(size)) written = alphabet.Write(index, written);
       block = block.subspan(size);
-      if ((missing -= size) > 0) break;
+      missing -= size;
+      if (missing > 0) break;
       sink({token.data(), written});
       written = token.data();
       missing = length;

@@ -37,7 +37,9 @@ void ReplyBudget::Return(Claim claim) {
   if (claim.bytes == 0) return;
   const absl::MutexLock lock(mutex_);
   free_ += claim.bytes;
-  if ((held_[claim.connection] -= claim.bytes) == 0) held_.erase(claim.connection);
+  const auto held = held_.find(claim.connection);
+  held->second -= claim.bytes;
+  if (held->second == 0) held_.erase(held);
   if (!waiters_.empty()) changed_ = true;
 }
 

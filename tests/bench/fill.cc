@@ -62,6 +62,7 @@ Contender Cipher(std::string who, const EVP_CIPHER* cipher, std::span<uint8_t> b
 
 template <class Engine>
 Contender Words(std::string who, std::span<uint64_t> words) {
+  // NOLINTNEXTLINE(bugprone-random-generator-seed)
   return {std::move(who), [words, engine = Engine()]() mutable {
             for (uint64_t& word : words) word = engine();
           }};

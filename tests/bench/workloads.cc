@@ -139,9 +139,9 @@ template <class Workload>
 void CompareEngines(std::string_view name) {
   std::vector<uint32_t> items(kItems);
   std::iota(items.begin(), items.end(), 0);
-  const auto on = [&]<class Engine>(std::string who, Engine engine) {
+  const auto on = [&]<class Engine>(std::string who, Engine&& engine) {
     return Contender{std::move(who),
-                     [&items, engine = std::make_shared<Engine>(std::move(engine))] {
+                     [&items, engine = std::make_shared<Engine>(std::forward<Engine>(engine))] {
                        Workload()(*engine, items);
                      }};
   };

@@ -173,7 +173,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (size == 0) return -1;
   randen::WithMessages(data[0], [&](auto request, auto response) {
     if (randen::ReadFromWire(randen::RequestOf(data, size), request))
-      randen::Fuzz(request, response);
+      randen::Fuzz(request, std::move(response));
   });
   return 0;
 }
@@ -183,7 +183,7 @@ extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max
   std::mt19937_64 random(seed);
   std::string mutated;
   if (size > 0 && random() % 4 != 0) {
-    randen::WithMessages(data[0], [&](google::protobuf::Message&& request, auto) {
+    randen::WithMessages(data[0], [&](google::protobuf::Message&& request, const auto&) {
       if (!request.ParseFromString(randen::RequestOf(data, size))) return;
       randen::MutateMessage(request, random);
       mutated = request.SerializeAsString();

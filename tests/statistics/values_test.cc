@@ -73,9 +73,8 @@ RANDEN_FIT_TEST(UniformInterval) {
 // The last two bits of the mantissa, at each scale down to 2^-16. Below 2^-12, where a second word
 // is needed, the twin is the usual n / 2^53.
 RANDEN_FIT_TEST(UniformDensity) {
-  std::vector<double> weights;
-  for (int cell = 0; cell < 4 * 17; ++cell)
-    weights.push_back(std::ldexp(1, -std::min(cell / 4, 15)));
+  std::vector<double> weights(4 * 17);
+  for (int cell = 0; cell < 4 * 17; ++cell) weights[cell] = std::ldexp(1, -std::min(cell / 4, 15));
   Tally tally(weights);
   const auto add = [&](size_t, double x) {
     if (biased && x < 0x1p-12) x = std::floor(x * 0x1p53) * 0x1p-53;

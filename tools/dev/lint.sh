@@ -26,7 +26,9 @@ files 'proto/*.proto' | check -I{} buf lint proto --path {}
 files 'proto/*.proto' | check -I{} buf format --diff --exit-code {}
 files '*.py' | check ruff check --quiet --force-exclude
 files '*.py' | check ruff format --quiet --check --force-exclude
-files 'client/python/src/*.py' '*/typed_usage.py' 'tools/*.py' 'deploy/*.py' | check mypy --no-error-summary
+# Named here, a generated module would hide its own stub file.
+files 'client/python/src/*.py' ':!*_pb2*' '*/typed_usage.py' 'tools/*.py' 'deploy/*.py' |
+  check mypy --no-error-summary
 files dev .ci/run '*.sh' | check shellcheck --external-sources
 files '*.go' | check sh -c '! gofmt -l "$@" | grep .' gofmt
 # With -race, vet reuses the packages that the tests compiled.

@@ -3,7 +3,10 @@ load("//tools/bazel:cc.bzl", "randen_cc_library", "randen_cc_test")
 # On its own for generators that the engine depends on.
 randen_cc_library(
     name = "stream",
-    hdrs = ["stream.h"],
+    hdrs = [
+        "segmented_stream.h",
+        "stream.h",
+    ],
     visibility = ["//core:__subpackages__"],
     deps = ["//core/randen"],
 )
@@ -16,7 +19,10 @@ randen_cc_library(
     ) + ["self_test.cc"],
     hdrs = glob(
         ["*.h"],
-        exclude = ["stream.h"],
+        exclude = [
+            "segmented_stream.h",
+            "stream.h",
+        ],
     ),
     visibility = ["//visibility:public"],
     deps = [

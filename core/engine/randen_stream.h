@@ -3,42 +3,36 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <span>
 #include <utility>
 
-#include "core/engine/stream.h"
+#include "core/engine/segmented_stream.h"
 #include "core/keys/key_tree.h"
 #include "core/randen/kernel.h"
 
 namespace randen {
 
 // Stream format 1: segments of four Randen lanes. docs/stream-format.md specifies it.
-class RandenStream final : public Stream {
+class RandenStream final : public SegmentedStream<RandenStream, kStepBytes, 256 * kStepBytes> {
  public:
-  static constexpr size_t kStepsPerSegment = 256;
-  static constexpr size_t kSegmentBytes = kStepsPerSegment * kStepBytes;
-
   RandenStream(const Kernel& kernel, std::shared_ptr<const RoundKeys> round_keys,
                const DrawKey& draw_key)
-      : Stream(kernel), round_keys_(std::move(round_keys)), draw_key_(draw_key) {}
-  RandenStream(const RandenStream&) = default;
-  RandenStream& operator=(const RandenStream&) = default;
+      : SegmentedStream(kernel), round_keys_(std::move(round_keys)), draw_key_(draw_key) {}
   ~RandenStream() override;
 
-  void Fill(std::span<uint8_t> out) override;
-  void Seek(uint64_t part, uint64_t offset) override;
-  size_t segment_bytes() const override { return kSegmentBytes; }
-
  private:
-  void StartLanes();
+  friend SegmentedStream;
 
-  // Once started, the outer blocks are the step that holds the byte before `position_`.
-  Lanes lanes_;
+  void Start(uint64_t segment, size_t steps_to_skip);
+  void WriteSteps(uint8_t* out, size_t steps) {
+    kernel().generate(*round_keys_, lanes_, out, steps);
+  }
+  void HoldStep() { WriteSteps(nullptr, 1); }
+  // The outer blocks are the last output.
+  const uint8_t* held_step() const { return reinterpret_cast<const uint8_t*>(lanes_.block + 1); }
+
   std::shared_ptr<const RoundKeys> round_keys_;
   DrawKey draw_key_;
-  uint64_t segment_ = 0;
-  size_t position_ = 0;
-  bool started_ = false;
+  Lanes lanes_;
 };
 
 }  // namespace randen

@@ -1,6 +1,7 @@
 #include "server/process.h"
 
 #include <malloc.h>
+#include <openssl/crypto.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -53,6 +54,8 @@ absl::Status PrepareProcess() {
     files.rlim_cur = files.rlim_max;
     setrlimit(RLIMIT_NOFILE, &files);
   }
+  // gRPC's threads outlive main, and may still use OpenSSL.
+  OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
   // A million indices reuse their pages. Left to adapt, each thread's heap would keep 64 MiB.
   mallopt(M_MMAP_THRESHOLD, 8 << 20);
   mallopt(M_TRIM_THRESHOLD, 12 << 20);

@@ -18,5 +18,6 @@ randen_cc_binary(
     deps = [
         "//client/cpp",
         "//core/shares",
+        "@randend_env//:openssl",
     ],
 )

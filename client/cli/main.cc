@@ -1,3 +1,4 @@
+#include <openssl/crypto.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -123,6 +124,8 @@ void PrepareProcess() {
   // A core dump could hold a key.
   const rlimit none = {};
   setrlimit(RLIMIT_CORE, &none);
+  // gRPC's threads outlive main, and may still use OpenSSL.
+  OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
   // What gRPC would log comes back in its status too.
   absl::SetMinLogLevel(absl::LogSeverityAtLeast::kFatal);
 }

@@ -137,12 +137,14 @@ size_t BlocksLeftOnTheStack(const Kernel& kernel, bool destroy) {
     const Kernel& kernel;
     bool destroy;
     uint8_t out[kStepBytes];
-    std::shared_ptr<RoundKeys> keys = std::make_shared<RoundKeys>();
   } job = {kernel, destroy};
   const auto run = [](void* argument) -> void* {
     Job& job = *static_cast<Job*>(argument);
     alignas(RandenStream) volatile char place[sizeof(RandenStream)];
-    auto* stream = new (const_cast<char*>(place)) RandenStream(job.kernel, job.keys, {});
+    // It owns nothing, as the stream may never be destroyed.
+    static const RoundKeys kKeys = {};
+    const std::shared_ptr<const RoundKeys> keys(std::shared_ptr<void>(), &kKeys);
+    auto* stream = new (const_cast<char*>(place)) RandenStream(job.kernel, keys, {});
     stream->Fill(job.out);
     if (job.destroy) stream->~RandenStream();
     return nullptr;

@@ -2,7 +2,7 @@
 cc_library(
     name = "runtime",
     srcs = [
-        "mutex_annotations.cc",
+        "annotations.cc",
         "options.cc",
     ],
     local_defines = ["NDEBUG"],

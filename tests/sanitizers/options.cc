@@ -14,5 +14,8 @@ const char* __ubsan_default_options() { return "print_stacktrace=1"; }
 
 // Of the libraries' own accesses TSan sees only those in libc, and not the atomics that order them.
 const char* __tsan_default_options() { return "ignore_noninstrumented_modules=1"; }
+
+// gRPC frees a reply's buffer on whichever thread drops the last of its own references.
+const char* __tsan_default_suppressions() { return "race:CordRepExternalImpl"; }
 }
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)

@@ -1,5 +1,5 @@
-// Abseil's Mutex tells TSan what it orders only if Abseil itself is instrumented, and ours is not.
-// These definitions stand in front of the library's and tell it, so nothing needs a suppression.
+// TSan can't see what Abseil's Mutex and gRPC's batches order, since those libraries are not
+// instrumented. These definitions stand in front of the libraries' and tell it.
 #if __has_feature(thread_sanitizer)
 
 #include <dlfcn.h>
@@ -80,5 +80,25 @@ bool CondVar::WaitCommon(Mutex* mutex, KernelTimeout timeout) {
 
 ABSL_NAMESPACE_END
 }  // namespace absl
+
+// A batch's start comes before its completion. Both name it by its tag.
+extern "C" int grpc_call_start_batch(void* call, void* ops, size_t count, void* tag, void* unused) {
+  static const auto function =
+      reinterpret_cast<decltype(&grpc_call_start_batch)>(dlsym(RTLD_NEXT, "grpc_call_start_batch"));
+  __tsan_release(tag);
+  return function(call, ops, count, tag, unused);
+}
+
+#define RANDEN_END_OP                                                                       \
+  "_Z14grpc_cq_end_opP21grpc_completion_queuePvN4absl12" ABSL_INTERNAL_INLINE_NAMESPACE_STR \
+  "6StatusEPFvS1_P18grpc_cq_completionES1_S6_b"
+
+void EndOp(void*, void*, void*, void*, void*, void*, bool) asm(RANDEN_END_OP);
+void EndOp(void* queue, void* tag, void* status, void* done, void* done_argument, void* storage,
+           bool internal) {
+  static const auto function = reinterpret_cast<decltype(&EndOp)>(dlsym(RTLD_NEXT, RANDEN_END_OP));
+  __tsan_acquire(tag);
+  function(queue, tag, status, done, done_argument, storage, internal);
+}
 
 #endif

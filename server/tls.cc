@@ -13,7 +13,6 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
 #include "absl/time/clock.h"
 #include "core/keys/printable.h"
 #include "core/status_macros.h"
@@ -50,13 +49,13 @@ absl::StatusOr<std::string> Read(const Source& source) {
   if (!file) return source.Error(std::generic_category().message(errno));
   std::string text(size, '\0');
   text.resize(file.read(text.data(), size).gcount());
-  // gRPC takes the text up to its first NUL.
-  return std::string(absl::StripPrefix(text.substr(0, text.find('\0')), "\xef\xbb\xbf"));
+  return text;
 }
 
 // Without this, OpenSSL would ask on the terminal.
 int NoPassword(char*, int, int, void*) { return -1; }
 
+// gRPC takes the authorities up to the first NUL, so that is what is checked.
 Bio Open(const std::string& pem) { return Bio(BIO_new_mem_buf(pem.c_str(), -1)); }
 
 absl::StatusOr<std::vector<Certificate>> ParseCertificates(const Source& source,
@@ -80,9 +79,23 @@ absl::Time ToTime(const ASN1_TIME* time) {
   return absl::FromTM(parts, absl::UTCTimeZone());
 }
 
-// Returns when the certificate expires.
-absl::StatusOr<absl::Time> CheckIdentity(const Source& certificate, const std::string& chain_pem,
-                                         const Source& key, const std::string& key_pem) {
+struct Identity {
+  // The chain and the key as they were checked, without whatever else their files hold.
+  std::string pem;
+  absl::Time expiry;
+};
+
+std::string ToPem(const std::vector<Certificate>& chain, const PrivateKey& key) {
+  const Bio out(BIO_new(BIO_s_mem()));
+  for (const Certificate& one : chain) PEM_write_bio_X509(out.get(), one.get());
+  PEM_write_bio_PrivateKey(out.get(), key.get(), nullptr, nullptr, 0, nullptr, nullptr);
+  char* text = nullptr;
+  const size_t size = BIO_get_mem_data(out.get(), &text);
+  return {text, size};
+}
+
+absl::StatusOr<Identity> CheckIdentity(const Source& certificate, const std::string& chain_pem,
+                                       const Source& key, const std::string& key_pem) {
   RANDEN_ASSIGN_OR_RETURN(const auto chain, ParseCertificates(certificate, chain_pem));
   X509* const leaf = chain.front().get();
   const PrivateKey secret(
@@ -104,7 +117,7 @@ absl::StatusOr<absl::Time> CheckIdentity(const Source& certificate, const std::s
   const absl::Time now = absl::Now();
   if (now > last) return certificate.Error("it expired at ", last);
   if (now < first) return certificate.Error("it is not valid before ", first);
-  return last;
+  return Identity{ToPem(chain, secret), last};
 }
 
 }  // namespace
@@ -118,15 +131,15 @@ absl::StatusOr<bool> Tls::Reload() {
   RANDEN_ASSIGN_OR_RETURN(pem.client_ca, Read(client_ca));
   if (pem == pem_) return false;
 
-  RANDEN_ASSIGN_OR_RETURN(const absl::Time expiry,
+  RANDEN_ASSIGN_OR_RETURN(const Identity identity,
                           CheckIdentity(certificate, pem.certificate, key, pem.key));
   if (!files_.client_ca.empty()) {
     RANDEN_RETURN_IF_ERROR(ParseCertificates(client_ca, pem.client_ca).status());
   }
-  RANDEN_RETURN_IF_ERROR(identity_.Replace(absl::StrCat(pem.certificate, "\n", pem.key)));
+  RANDEN_RETURN_IF_ERROR(identity_.Replace(identity.pem));
   RANDEN_RETURN_IF_ERROR(client_ca_.Replace(pem.client_ca));
   pem_ = std::move(pem);
-  expiry_ = absl::ToUnixSeconds(expiry);
+  expiry_ = absl::ToUnixSeconds(identity.expiry);
   return true;
 }
 

@@ -25,8 +25,10 @@ void RemoveUnfinished() {
   if (unfinished[0] != '\0') unlink(unfinished);
 }
 
+constexpr int kStopSignals[] = {SIGHUP, SIGINT, SIGTERM};
+
 void RemoveUnfinishedOnSignals() {
-  for (const int number : {SIGHUP, SIGINT, SIGTERM}) {
+  for (const int number : kStopSignals) {
     const auto before = std::signal(number, [](int caught) {
       RemoveUnfinished();
       std::signal(caught, SIG_DFL);
@@ -94,7 +96,9 @@ absl::Status Output::OpenDraft() {
 // A rename would part the name from the file that hard links and open descriptors still hold.
 absl::Status Output::CopyDraft() {
   if (fsync(file_.get()) != 0) return Error("writing");
-  // From here on it may be the only whole copy, so nothing but success removes it.
+  // From here on the draft may be the only whole copy. So the copying, which is the program's last
+  // act, runs to its end, and nothing but its success removes the draft.
+  for (const int number : kStopSignals) std::signal(number, SIG_IGN);
   const std::string draft = unfinished;
   unfinished[0] = '\0';
   off_t copied = 0;

@@ -19,6 +19,7 @@ randen_cc_library(
         "//server/draws",
         "@randend_env//:absl",
         "@randend_env//:grpc",
+        "@randend_env//:openssl",
         "@randend_env//:utf8",
     ],
 )

@@ -1,6 +1,8 @@
 #include "client/cpp/channel.h"
 
 #include <grpcpp/grpcpp.h>
+#include <openssl/err.h>
+#include <openssl/ssl.h>
 
 #include <cerrno>
 #include <fstream>
@@ -31,6 +33,22 @@ absl::Status CheckPem(const std::filesystem::path& path, std::string_view label)
   return absl::InvalidArgumentError(absl::StrCat(name, " holds no ", label, " in PEM form"));
 }
 
+absl::Status CheckKeyFitsCertificate(const TlsFiles& tls) {
+  const std::unique_ptr<SSL_CTX, void (*)(SSL_CTX*)> context(SSL_CTX_new(TLS_client_method()),
+                                                             SSL_CTX_free);
+  // Or OpenSSL would ask for a password on the terminal.
+  SSL_CTX_set_default_passwd_cb(context.get(), [](char*, int, int, void*) { return -1; });
+  const bool fits =
+      SSL_CTX_use_certificate_chain_file(context.get(), tls.cert.c_str()) == 1 &&
+      SSL_CTX_use_PrivateKey_file(context.get(), tls.key.c_str(), SSL_FILETYPE_PEM) == 1 &&
+      SSL_CTX_check_private_key(context.get()) == 1;
+  ERR_clear_error();
+  if (fits) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat("TLS file ", Printable(tls.key.native()),
+                                                 " has a password, or is not the key of ",
+                                                 Printable(tls.cert.native())));
+}
+
 absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> Credentials(
     const std::optional<TlsFiles>& tls) {
   if (!tls) return grpc::InsecureChannelCredentials();
@@ -40,6 +58,7 @@ absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> Credentials(
   RANDEN_RETURN_IF_ERROR(CheckPem(tls->ca, "CERTIFICATE"));
   RANDEN_RETURN_IF_ERROR(CheckPem(tls->cert, "CERTIFICATE"));
   RANDEN_RETURN_IF_ERROR(CheckPem(tls->key, "PRIVATE KEY"));
+  if (!tls->cert.empty()) RANDEN_RETURN_IF_ERROR(CheckKeyFitsCertificate(*tls));
   if (tls->ca.empty() && tls->cert.empty()) return grpc::SslCredentials({});
   grpc::experimental::TlsChannelCredentialsOptions options;
   options.set_certificate_provider(

@@ -62,6 +62,8 @@ def test_mutual_tls():
         fails(1, *draw, "--tls", *identity)
         assert "No such file" in fails(1, *draw, "--tls-ca", "missing")
         assert "holds no CERTIFICATE" in fails(1, *draw, "--tls-ca", client.key)
+        other_key = ["--tls-cert", client.cert, "--tls-key", authority.issue("other").key]
+        assert "is not the key of" in fails(1, *draw, *other_key)
 
 
 def test_tls_checks_the_servers_name():

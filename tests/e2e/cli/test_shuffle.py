@@ -141,6 +141,16 @@ def test_an_interrupted_write_onto_the_input_loses_nothing():
     assert Path("list").read_bytes() == b"a\nb\n" and os.listdir() == ["list"]
 
 
+def test_a_signal_does_not_cut_the_copy_of_the_draft_short():
+    size = Path("list").write_bytes((b"x" * 999 + b"\n") * 50_000)
+    with running("shuffle", "list", "-o", "list") as process:
+        while os.path.getsize("list") == size and process.poll() is None:
+            pass
+        process.terminate()
+        process.wait(timeout=120)
+    assert os.path.getsize("list") == size and os.listdir() == ["list"]
+
+
 def test_output_is_truncated_only_once_there_is_a_result():
     Path("out").write_bytes(b"old\n")
     fails(1, "--server", "unix:absent", "shuffle", "-e", "a", "-o", "out")

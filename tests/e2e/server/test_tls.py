@@ -73,6 +73,14 @@ def test_files_as_windows_saves_them(ca):
         assert gets_in(ca.channel(daemon.tcp))
 
 
+def test_only_what_was_checked_is_served(ca):
+    server, stale = ca.issue("server"), ca.issue("stale")
+    server.cert.write_bytes(stale.key.read_bytes() + server.cert.read_bytes())
+    server.key.write_bytes(stale.cert.read_bytes() + server.key.read_bytes())
+    with Daemon(*server.server_flags(), tcp=True) as daemon:
+        assert gets_in(ca.channel(daemon.tcp))
+
+
 def test_bad_files_stop_the_start(ca, tmp_path):
     good, other = ca.issue("server"), ca.issue("other")
     (tmp_path / "empty").touch()

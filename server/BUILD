@@ -4,11 +4,9 @@ randen_cc_library(
     name = "http_server",
     srcs = ["http_server.cc"],
     hdrs = ["http_server.h"],
-    # The library is one large header, and serves a few requests a minute.
-    copts = [
-        "-O0",
-        "-U_FORTIFY_SOURCE",
-    ],
+    # The library is one large header, and slow to optimise. At -O0, though, its copies of the
+    # standard library's templates would stand in for everyone's, gRPC's too.
+    copts = ["-O1"],
     deps = ["@randend_env//:absl"],
 )
 

@@ -12,8 +12,10 @@ MILLION = 1_000_000
 
 
 def compare(case, units, unit, ours, peer=None):
+    if units < 1000:
+        units, unit = 1, "run"
     commands = {"randen": [RANDEN, *ours]} | ({peer[0]: peer} if peer else {})
-    for _ in range(3):
+    for _ in range(5):
         for who, command in commands.items():
             start = time.perf_counter_ns()
             subprocess.run(list(map(str, command)), stdout=subprocess.DEVNULL, check=True)

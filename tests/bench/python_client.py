@@ -22,7 +22,7 @@ SIZES = {"52": 52, "10007": 10_007, "10^6": 10**6}
 
 def time(case, count, unit, ours, **peers):
     for who, run in ({"randen": ours} | peers).items():
-        report("python client", case, who, best_nanos(run, seconds=0.03) / count, unit)
+        report("python client", case, who, best_nanos(run, seconds=0.1) / count, unit)
 
 
 def small_calls():

@@ -53,7 +53,7 @@ def number(value):
 
 
 def ratio(value):
-    return f"{value:.2f}" if value < 10 else number(value)
+    return f"{value:.2g}" if value < 0.1 else f"{value:.2f}" if value < 10 else number(value)
 
 
 def duration(ns):

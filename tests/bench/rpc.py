@@ -14,7 +14,7 @@ from tests.harness.daemon import KEY, KEY_ID, Daemon, free_port
 from tests.harness.programs import BIN, randen
 
 KEYED = ("--seed=bench", f"--key-id={KEY_ID}", "--path=request-81")
-TURNS = 5
+TURNS = 7
 
 
 def cpu_nanos(process):

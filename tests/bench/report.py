@@ -116,9 +116,9 @@ def cpu():
 def page(results):
     groups = dict.fromkeys(group for group, _ in results.times)
     parts = [
-        f"# Figures\n\nOne run of `./dev bench` on {cpu()}. Every ratio is our speed over the "
-        "other's, so higher is\nbetter. [Performance](performance.md) gives the method and "
-        "explains the misses.\n",
+        f"# Figures\n\nOne run of `./dev bench` on {cpu()}. Every ratio is our speed\n"
+        "over the other's, so higher is better. [Performance](performance.md) gives the method\n"
+        "and explains the misses.\n",
         table("Targets", ["what", "against", "goal", "reached", ""], target_rows(results)),
         table("Footprint and load", ["what", "measured", "limit", ""], figure_rows(results)),
         table("The paper's workloads", ["against", "ours", "the paper's"], paper_rows(results)),

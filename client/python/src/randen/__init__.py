@@ -22,7 +22,7 @@ from randen._errors import (
 )
 from randen._random import Random
 
-__version__ = "0.1.0"
+__version__ = "1.0.0"
 
 __all__ = [
     "AsyncBatch",

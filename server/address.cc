@@ -13,9 +13,9 @@
 #include <cstring>
 
 #include "absl/cleanup/cleanup.h"
-#include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "core/keys/printable.h"
 
 namespace randen {
 namespace {
@@ -88,7 +88,7 @@ absl::Status TcpAddress::CheckFree() const {
 }
 
 absl::StatusOr<SocketLock> SocketLock::Acquire(const std::string& path) {
-  const std::string failure = absl::StrCat("can't listen on unix:", absl::Utf8SafeCHexEscape(path));
+  const std::string failure = absl::StrCat("can't listen on unix:", Printable(path));
   const auto refuse = [&](const auto&... cause) {
     return absl::FailedPreconditionError(absl::StrCat(failure, ": ", cause...));
   };

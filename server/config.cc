@@ -8,9 +8,9 @@
 #include "absl/flags/parse.h"
 #include "absl/flags/usage.h"
 #include "absl/flags/usage_config.h"
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "core/keys/printable.h"
 #include "core/randen/dispatch.h"
 #include "core/status_macros.h"
 #include "core/version.h"
@@ -61,8 +61,7 @@ namespace randen {
 namespace {
 
 absl::Status FlagError(std::string_view flag, std::string_view value, std::string_view cause) {
-  return absl::InvalidArgumentError(
-      absl::StrCat("--", flag, "=", absl::Utf8SafeCHexEscape(value), ": ", cause));
+  return absl::InvalidArgumentError(absl::StrCat("--", flag, "=", Printable(value), ": ", cause));
 }
 
 absl::StatusOr<absl::Duration> DurationFrom(const absl::Flag<absl::Duration>& flag,
@@ -151,8 +150,8 @@ absl::StatusOr<Config> ParseFlags(int argc, char** argv) {
       .version_string = [] { return absl::StrCat("randend ", kVersion, "\n"); },
   });
   if (const std::vector<char*> rest = absl::ParseCommandLine(argc, argv); rest.size() > 1) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "unexpected argument ", absl::Utf8SafeCHexEscape(rest[1]), "; randend takes only flags"));
+    return absl::InvalidArgumentError(
+        absl::StrCat("unexpected argument ", Printable(rest[1]), "; randend takes only flags"));
   }
 
   Config config = {};

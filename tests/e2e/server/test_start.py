@@ -158,6 +158,12 @@ def test_session_policy(policy, allowed):
         assert failure(daemon.stub.OpenSession, pb.OpenSessionRequest(seed_only=True))[0] == denied
 
 
+@pytest.mark.parametrize("slip", ["{}", "--keys={}", "--listen={}", "--sessions={}"])
+def test_a_key_in_the_wrong_place_is_not_quoted(slip):
+    message = refused_start(slip.format(KEY.hex()))
+    assert "not shown" in message and KEY.hex() not in message
+
+
 def test_a_key_of_zeros_is_refused(tmp_path):
     (tmp_path / "current").write_bytes(bytes(32))
     assert "current is all zeros" in refused_start(f"--keys={tmp_path}")

@@ -43,7 +43,7 @@ void SessionEngine::MoveTo(__uint128_t word) {
   const __uint128_t byte = word * sizeof(uint64_t);
   stream_->Seek(byte / part_bytes, byte % part_bytes);
   filled_ = word;
-  next_ = buffer_ + kBufferWords;
+  next_ = end_;
 }
 
 const uint64_t* SessionEngine::Refill() {

@@ -1,7 +1,6 @@
 #include "server/rpc/reply_budget.h"
 
 #include <algorithm>
-#include <iterator>
 #include <utility>
 
 namespace randen {

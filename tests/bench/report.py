@@ -76,9 +76,9 @@ def target_rows(results):
 
 def figure_rows(results):
     for row in results.figures:
-        value, limit, unit = row["value"], row.get("limit"), row["unit"]
-        verdict = "" if limit is None else "met" if value <= limit else "**missed**"
-        yield row["case"], f"{number(value)} {unit}", "" if limit is None else limit, verdict
+        value, limit = row["value"], row["limit"]
+        verdict = "met" if value <= limit else "**missed**"
+        yield row["case"], f"{number(value)} {row['unit']}", limit, verdict
 
 
 def paper_rows(results):

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from tests.bench.measure import CLIENT_CPU, SERVER_CPU, pinned, row
 from tests.harness.daemon import KEY, KEY_ID, Daemon, free_port
+from tests.harness.observe import eventually
 from tests.harness.programs import BIN, randen
 
 KEYED = ("--seed=bench", f"--key-id={KEY_ID}", "--path=request-81")
@@ -36,10 +37,8 @@ def serving(command, is_ready, **options):
     with pinned(SERVER_CPU):
         process = subprocess.Popen(command, **options)
     try:
-        deadline = time.monotonic() + 60
-        while not is_ready():
-            assert process.poll() is None and time.monotonic() < deadline, f"{command[0]} failed"
-            time.sleep(0.05)
+        eventually(lambda: process.poll() is not None or is_ready())
+        assert process.poll() is None, f"{command[0]} failed"
         yield process
     finally:
         process.kill()

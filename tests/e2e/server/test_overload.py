@@ -39,11 +39,6 @@ def test_idle_memory():
         assert memory_mib(daemon) < 32
 
 
-def refused_for_reply_memory(daemon, request):
-    code, message = failure(daemon.stub.GetBytes, request)
-    return code == EXHAUSTED and "reply_memory" in message
-
-
 @contextmanager
 def no_room_for_the_largest(daemon):
     with abuses.unread(daemon, "GetBytes", LARGEST, 40, connections=8):
@@ -67,7 +62,8 @@ def test_calls_that_wait_are_limited():
 def test_many_unread_replies_refuse_large_calls_but_not_smaller_ones():
     with Daemon() as daemon, no_room_for_the_largest(daemon):
         assert daemon.stub.GetBytes(LARGE).data
-        assert refused_for_reply_memory(daemon, LARGEST)
+        code, message = failure(daemon.stub.GetBytes, LARGEST)
+        assert code == EXHAUSTED and "reply_memory" in message
 
 
 def test_a_call_that_waits_for_memory_holds_no_worker():

@@ -2,7 +2,7 @@ load("//tools/bazel:cc.bzl", "randen_cc_library")
 
 package(default_visibility = ["//visibility:public"])
 
-# All but core/draws, so it needs no Protocol Buffers.
+# All but core/requests, so it needs no Protocol Buffers.
 randen_cc_library(
     name = "core",
     deps = [

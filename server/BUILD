@@ -33,7 +33,7 @@ randen_cc_binary(
     deps = [
         ":log",
         "//core",
-        "//core/draws",
+        "//core/requests",
         "//server/admission",
         "//server/callers",
         "//server/connections",

@@ -13,8 +13,8 @@
 #include "client/cli/global_options.h"
 #include "client/cli/load.h"
 #include "client/cli/output.h"
-#include "core/draws/limits.h"
-#include "core/draws/rpcs.h"
+#include "core/requests/limits.h"
+#include "core/requests/rpcs.h"
 #include "core/status_macros.h"
 
 namespace randen::cli {

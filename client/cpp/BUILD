@@ -22,7 +22,7 @@ randen_cc_library(
     visibility = ["//visibility:public"],
     deps = [
         "//core",
-        "//core/draws",
+        "//core/requests",
         "//proto:messages",
         "@randend_env//:absl",
         "@randend_env//:utf8",

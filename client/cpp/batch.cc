@@ -5,7 +5,7 @@
 #include "client/cpp/client.h"
 #include "client/cpp/replies.h"
 #include "client/cpp/requests.h"
-#include "core/draws/repeats.h"
+#include "core/requests/repeats.h"
 
 namespace randen {
 namespace {

@@ -9,7 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "client/cpp/replies.h"
 #include "client/cpp/requests.h"
-#include "core/draws/session_proto.h"
+#include "core/requests/session_proto.h"
 #include "core/sampling/checks.h"
 #include "core/session/token.h"
 

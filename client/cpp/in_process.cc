@@ -2,12 +2,12 @@
 #include <utility>
 
 #include "client/cpp/transport.h"
-#include "core/draws/drawer.h"
-#include "core/draws/reply_buffer.h"
-#include "core/draws/result_stream.h"
 #include "core/engine/entropy.h"
 #include "core/engine/randen_stream.h"
 #include "core/engine/self_test.h"
+#include "core/requests/drawer.h"
+#include "core/requests/reply_buffer.h"
+#include "core/requests/result_stream.h"
 #include "core/status_macros.h"
 
 namespace randen {

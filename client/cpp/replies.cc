@@ -7,8 +7,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "client/cpp/requests.h"
-#include "core/draws/session_proto.h"
 #include "core/keys/secret.h"
+#include "core/requests/session_proto.h"
 
 namespace randen {
 namespace {

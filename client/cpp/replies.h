@@ -7,7 +7,7 @@
 #include "absl/status/status.h"
 #include "client/cpp/sequence.h"
 #include "client/cpp/transport.h"
-#include "core/draws/rpcs.h"
+#include "core/requests/rpcs.h"
 
 namespace randen {
 

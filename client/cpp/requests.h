@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "absl/status/statusor.h"
-#include "core/draws/rpcs.h"
+#include "core/requests/rpcs.h"
 
 namespace randen {
 

@@ -6,8 +6,8 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
-#include "core/draws/rpcs.h"
 #include "core/keys/key_ring.h"
+#include "core/requests/rpcs.h"
 
 namespace randen {
 

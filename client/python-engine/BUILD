@@ -33,7 +33,7 @@ randen_cc_binary(
     deps = [
         "native/exports.lds",
         "//core",
-        "//core/draws",
+        "//core/requests",
         "//proto:messages",
         "@python_headers",
         "@randend_env//:absl",

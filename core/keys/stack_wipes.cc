@@ -12,7 +12,7 @@ namespace randen {
 namespace {
 
 // A sampler's word buffer and a kernel's spills below it take up to 9 KiB. No draw may use more
-// than this, which core/draws/stack_test.cc checks.
+// than this, which core/requests/stack_test.cc checks.
 constexpr size_t kUsedStackBytes = 12 << 10;
 
 constinit thread_local MergedStackWipes* merging = nullptr;

@@ -9,7 +9,7 @@ randen_cc_library(
     hdrs = glob(["*.h"]),
     visibility = ["//server:__subpackages__"],
     deps = [
-        "//core/draws",
+        "//core/requests",
         "//server:log",
         "//server/callers",
         "//server/metrics",

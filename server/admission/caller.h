@@ -10,7 +10,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
 #include "absl/synchronization/mutex.h"
-#include "core/draws/drawer.h"
+#include "core/requests/drawer.h"
 #include "server/admission/share.h"
 #include "server/admission/work_quota.h"
 #include "server/callers/caller_table.h"

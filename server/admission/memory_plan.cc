@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "core/draws/limits.h"
+#include "core/requests/limits.h"
 
 namespace randen {
 namespace {

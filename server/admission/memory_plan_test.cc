@@ -1,6 +1,6 @@
 #include "server/admission/memory_plan.h"
 
-#include "core/draws/limits.h"
+#include "core/requests/limits.h"
 #include "gmock/gmock.h"
 #include "server/admission/admission.h"
 

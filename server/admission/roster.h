@@ -9,7 +9,7 @@
 #include "absl/base/thread_annotations.h"
 #include "absl/status/statusor.h"
 #include "absl/synchronization/mutex.h"
-#include "core/draws/drawer.h"
+#include "core/requests/drawer.h"
 #include "server/admission/caller.h"
 #include "server/callers/caller_table.h"
 #include "server/log.h"

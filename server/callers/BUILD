@@ -13,7 +13,7 @@ randen_cc_library(
     ],
     deps = [
         "//core",
-        "//core/draws",
+        "//core/requests",
         "//proto:callers",
         "//server:log",
         "@randend_env//:absl",

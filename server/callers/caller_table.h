@@ -10,8 +10,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
-#include "core/draws/drawer.h"
 #include "core/keys/key_ring.h"
+#include "core/requests/drawer.h"
 #include "server/callers/identity.h"
 
 namespace randen {

@@ -7,7 +7,7 @@ randen_cc_library(
     hdrs = ["wire.h"],
     visibility = ["//tests/fuzz:__pkg__"],
     deps = [
-        "//core/draws",
+        "//core/requests",
         "@randend_env//:absl",
         "@randend_env//:grpc",
     ],
@@ -30,7 +30,7 @@ randen_cc_library(
     deps = [
         ":wire",
         "//core",
-        "//core/draws",
+        "//core/requests",
         "//proto:service",
         "//server/admission",
         "//server/connections",

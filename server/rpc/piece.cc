@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "absl/strings/cord.h"
-#include "core/draws/delimited.h"
+#include "core/requests/delimited.h"
 #include "core/status_macros.h"
 #include "server/rpc/wire.h"
 

@@ -3,7 +3,7 @@
 #include <list>
 
 #include "absl/status/statusor.h"
-#include "core/draws/result_stream.h"
+#include "core/requests/result_stream.h"
 #include "grpcpp/support/byte_buffer.h"
 
 namespace randen {

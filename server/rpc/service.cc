@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "absl/log/log.h"
-#include "core/draws/rpcs.h"
+#include "core/requests/rpcs.h"
 #include "google/protobuf/descriptor.h"
 #include "grpcpp/impl/server_callback_handlers.h"
 

@@ -7,10 +7,10 @@
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
-#include "core/draws/request_checks.h"
-#include "core/draws/result_stream.h"
 #include "core/keys/secret.h"
 #include "core/keys/stack_wipes.h"
+#include "core/requests/request_checks.h"
+#include "core/requests/result_stream.h"
 #include "core/status_macros.h"
 #include "server/rpc/piece.h"
 #include "server/rpc/wire.h"

@@ -32,14 +32,14 @@ load("//tools/bazel:cc.bzl", "randen_cc_binary")
                 "slices.h",
             ],
             [
-                "//core/draws",
+                "//core/requests",
                 "//server/rpc:wire",
             ],
         ),
         (
             "token",
             [],
-            ["//core/draws"],
+            ["//core/requests"],
         ),
     ]
 ]

@@ -5,7 +5,7 @@
 #include <type_traits>
 
 #include "absl/strings/cord.h"
-#include "core/draws/rpcs.h"
+#include "core/requests/rpcs.h"
 #include "proto/randen/v1/random.pb.h"
 
 namespace randen {

@@ -11,7 +11,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "core/draws/session_proto.h"
+#include "core/requests/session_proto.h"
 #include "core/session/token.h"
 
 namespace randen {

@@ -33,7 +33,7 @@ def _usual_headers(copts):
     if copts:
         return None
     package = native.package_name()
-    return "core_headers" if package.startswith("core") and package != "core/draws" else "rpc_headers"
+    return "core_headers" if package.startswith("core") and package != "core/requests" else "rpc_headers"
 
 def randen_cc_library(name, copts = [], deps = [], **kwargs):
     kwargs.update(_compilation(_usual_headers(copts), copts, deps))

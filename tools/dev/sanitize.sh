@@ -27,5 +27,5 @@ if [[ ${1:-asan} == asan ]]; then
 fi
 if [[ ${1:-tsan} == tsan ]]; then
   # The other C++ tests start no threads.
-  sanitize tsan //core/engine/... //core/keys/... //core/draws/... //client/cpp/... //server/...
+  sanitize tsan //core/engine/... //core/keys/... //core/requests/... //client/cpp/... //server/...
 fi

@@ -10,8 +10,8 @@
 #include "client/python-engine/native/convert.h"
 #include "client/python-engine/native/gil.h"
 #include "client/python-engine/native/node.h"
-#include "core/draws/drawer.h"
-#include "core/draws/result_stream.h"
+#include "core/requests/drawer.h"
+#include "core/requests/result_stream.h"
 #include "core/status_macros.h"
 #include "google/protobuf/arena.h"
 

@@ -5,7 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "client/python-engine/native/binding.h"
 #include "client/python-engine/native/convert.h"
-#include "core/draws/limits.h"
+#include "core/requests/limits.h"
 #include "core/sampling/blocks.h"
 #include "core/sampling/checks.h"
 #include "core/sampling/integers.h"

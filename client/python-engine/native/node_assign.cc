@@ -7,7 +7,7 @@
 #include "absl/container/inlined_vector.h"
 #include "client/python-engine/native/convert.h"
 #include "client/python-engine/native/node.h"
-#include "core/draws/limits.h"
+#include "core/requests/limits.h"
 #include "core/sampling/experiment.h"
 
 namespace randen::python {

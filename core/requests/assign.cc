@@ -1,0 +1,98 @@
+#include <algorithm>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "core/requests/arrays.h"
+#include "core/requests/calls.h"
+#include "core/sampling/experiment.h"
+
+namespace randen {
+namespace {
+
+using Request = v1::AssignRequest;
+
+absl::Status CheckArm(const Request::Arm& arm, int position) {
+  RANDEN_RETURN_IF_ERROR(CheckFieldsKnown(arm, "an arm"));
+  RANDEN_RETURN_IF_ERROR(CheckFieldsKnown(arm.range(), "a range"));
+  if (arm.has_weight() && arm.has_range()) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("arms[", position, "] has both a weight and a range"));
+  }
+  if (arm.has_weight() || arm.range().has_to()) return absl::OkStatus();
+  return CheckPresent(false, absl::StrCat("arms[", position, "]",
+                                          arm.has_range() ? ".range.to" : ".weight or .range"));
+}
+
+bool ByRanges(const Request& request) {
+  return !request.arms().empty() && request.arms(0).has_range();
+}
+
+// With ranges, the number of arms is itself an index.
+uint64_t IndicesBelow(const Request& request) { return request.arms_size() + ByRanges(request); }
+
+template <class Index>
+absl::Status AssignAll(const Experiment& experiment, Items::const_iterator units,
+                       const DrawContext& context, std::span<Index> out) {
+  constexpr size_t kAtOnce = 256;
+  for (size_t first = 0; first < out.size(); first += kAtOnce) {
+    RANDEN_RETURN_IF_ERROR(context.CheckNotCancelled());
+    const size_t size = std::min(kAtOnce, out.size() - first);
+    std::string_view names[kAtOnce];
+    uint32_t arms[kAtOnce];
+    std::copy_n(units + first, size, names);
+    experiment.Assign(std::span(names, size), std::span(arms, size));
+    std::copy_n(arms, size, out.begin() + first);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<Plan> MakePlan(const Request& request, const Window& window) {
+  const Values values = {.total = static_cast<uint64_t>(request.units_size()),
+                         .field = "the number of units",
+                         .way_round = "split them into calls (max_items)"};
+  RANDEN_ASSIGN_OR_RETURN(Plan plan, PlanValues(request, values, window));
+  RANDEN_RETURN_IF_ERROR(CheckNamedByPath(plan));
+  RANDEN_RETURN_IF_ERROR(CheckAtMost("the number of arms", request.arms_size(), kMaxArms));
+  for (int i = 0; i < request.arms_size(); ++i)
+    RANDEN_RETURN_IF_ERROR(CheckArm(request.arms(i), i));
+  if (plan.skip == 0) {
+    const auto empty = std::ranges::find_if(request.units(), &std::string::empty);
+    if (empty != request.units().end()) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("units[", empty - request.units().begin(), "] is empty"));
+    }
+  }
+  uint64_t hashing = 0;
+  for (uint64_t i = 0; i < plan.count; ++i) hashing += 8 + request.units(plan.skip + i).size() / 4;
+  // A unit is hashed for each weight, but only once for its place among ranges.
+  plan.cost.work +=
+      100 * request.arms_size() + hashing * (ByRanges(request) ? 2 : request.arms_size());
+  plan.cost.reply_bytes = plan.count * IndexBytes(IndicesBelow(request), request.packed());
+  plan.cost.scratch_bytes = sizeof(uint64_t) * plan.count;
+  plan.best_piece = (1 << 18) / std::max(ByRanges(request) ? 2 : request.arms_size(), 2) + 1024;
+  return plan;
+}
+
+absl::Status Execute(const Request& request, const Plan& plan, DrawContext& context,
+                     v1::AssignResponse& response) {
+  RANDEN_ASSIGN_OR_RETURN(const auto stream, context.Open(plan, "assign", response));
+  std::vector<Experiment::Arm> arms;
+  arms.reserve(request.arms_size());
+  for (const Request::Arm& arm : request.arms()) {
+    arms.push_back({arm.name(), arm.weight()});
+    if (arm.has_range()) arms.back().range = {arm.range().from(), arm.range().to()};
+  }
+  RANDEN_ASSIGN_OR_RETURN(const Experiment experiment, Experiment::Create(*stream, arms));
+  RANDEN_RETURN_IF_ERROR(FillIndices(
+      context, response, request.packed(), IndicesBelow(request), plan.count, [&](auto out) {
+        return AssignAll(experiment, request.units().begin() + plan.skip, context, out);
+      }));
+  context.Count(0, plan.count);
+  return absl::OkStatus();
+}
+
+}  // namespace randen

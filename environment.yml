@@ -14,6 +14,7 @@ dependencies:
   - sysroot_linux-64=2.34
   # Libraries. Bazel's package holds gRPC, Protocol Buffers and Abseil at these versions.
   - libabseil=20260107.1
+  - libboost-headers=1.90.0
   - libevent=2.1.12
   - libgrpc=1.78.1
   - libprotobuf=6.33.5
@@ -38,6 +39,8 @@ dependencies:
   - gtest=1.17.0
   - mpmath=1.4.1
   - pandas=3.0.6
+  - polars=1.44.2
+  - pyarrow-core=24.0.0
   - pytest=9.1.1
   - pytest-xdist=3.8.0
   - pyyaml=6.0.3

@@ -3,6 +3,7 @@ load("//tools/bazel:cc.bzl", "randen_cc_library", "randen_cc_test")
 PUBLIC_HEADERS = [
     "delimited.h",
     "drawer.h",
+    "error_detail.h",
     "limits.h",
     "plan.h",
     "repeats.h",

@@ -53,7 +53,7 @@ absl::Status AssignAll(const Experiment& experiment, Items::const_iterator units
 absl::StatusOr<Plan> MakePlan(const Request& request, const Window& window) {
   const Values values = {.total = static_cast<uint64_t>(request.units_size()),
                          .field = "the number of units",
-                         .way_round = "split them into calls (max_items)"};
+                         .way_round = "split them into calls"};
   RANDEN_ASSIGN_OR_RETURN(Plan plan, PlanValues(request, values, window));
   RANDEN_RETURN_IF_ERROR(CheckNamedByPath(plan));
   RANDEN_RETURN_IF_ERROR(CheckAtMost("the number of arms", request.arms_size(), kMaxArms));

@@ -6,6 +6,7 @@
 
 #include "core/keys/stack_wipes.h"
 #include "core/requests/calls.h"
+#include "core/requests/error_detail.h"
 #include "core/requests/repeats.h"
 #include "core/requests/session_proto.h"
 
@@ -59,7 +60,7 @@ absl::Status AnswerOne(const AnyRequest& any, const absl::StatusOr<Plan>& plan,
 absl::StatusOr<Plan> MakePlan(const v1::BatchRequest& request, const Window&) {
   RANDEN_RETURN_IF_ERROR(CheckFieldsKnown(request));
   RANDEN_RETURN_IF_ERROR(CheckAtMost("the number of draws", request.draws_size(), kMaxBatchDraws,
-                                     "send several batches (max_batch_draws)"));
+                                     "send several batches", "max_batch_draws"));
   Cost total;
   DrawPlanner planner;
   RepeatFinder repeats;
@@ -89,6 +90,7 @@ absl::Status Execute(const v1::BatchRequest& request, const Plan& plan, DrawCont
     if (status.ok()) continue;
     result.mutable_error()->set_code(status.raw_code());
     result.mutable_error()->set_message(status.message());
+    if (const auto detail = DetailOf(status)) *result.mutable_error()->mutable_detail() = *detail;
   }
   return absl::OkStatus();
 }

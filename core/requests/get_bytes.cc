@@ -10,7 +10,8 @@ absl::StatusOr<Plan> MakePlan(const v1::GetBytesRequest& request, const Window& 
                          .total = request.size(),
                          .field = "size",
                          .limit = kMaxBytes,
-                         .way_round = "use StreamBytes for more (max_bytes)"};
+                         .way_round = "use StreamBytes for more",
+                         .limit_name = "max_bytes"};
   RANDEN_ASSIGN_OR_RETURN(Plan plan, PlanValues(request, values, window));
   RANDEN_RETURN_IF_ERROR(CheckPresent(request.has_size(), "size"));
   if (request.key_grade() && request.has_session()) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "core/requests/error_detail.h"
 #include "core/requests/session_proto.h"
 
 namespace randen {
@@ -32,10 +33,12 @@ absl::Status CheckPresent(bool present, std::string_view field) {
 }
 
 absl::Status CheckAtMost(std::string_view what, uint64_t value, uint64_t limit,
-                         std::string_view way_round) {
+                         std::string_view way_round, std::string_view limit_name) {
   if (value <= limit) return absl::OkStatus();
-  return absl::InvalidArgumentError(absl::StrCat(what, " is ", value, "; the limit is ", limit,
-                                                 way_round.empty() ? "" : ": ", way_round));
+  const std::string message = absl::StrCat(what, " is ", value, "; the limit is ", limit,
+                                           way_round.empty() ? "" : ": ", way_round);
+  return limit_name.empty() ? absl::InvalidArgumentError(message)
+                            : PassedLimitError(message, limit_name);
 }
 
 absl::Status CheckCost(const Cost& cost, uint64_t max_work) {
@@ -43,9 +46,9 @@ absl::Status CheckCost(const Cost& cost, uint64_t max_work) {
   constexpr uint64_t kFraming = 64;
   RANDEN_RETURN_IF_ERROR(
       CheckAtMost("the reply's possible size in bytes", cost.reply_bytes + kFraming, kMaxReplyBytes,
-                  "use StreamDraw, or ask for indices in place of large items (max_reply_bytes)"));
+                  "use StreamDraw, or ask for indices in place of large items", "max_reply_bytes"));
   return CheckAtMost("the request's work", cost.work, max_work,
-                     "use StreamDraw, or split it into calls (max_work)");
+                     "use StreamDraw, or split it into calls", "max_work");
 }
 
 absl::Status CheckNamedByPath(const Plan& plan) {
@@ -60,7 +63,8 @@ absl::StatusOr<Plan> PlanValues(const v1::Session* session, const Values& values
                                        "it needs a session, as fresh results never repeat"));
   }
   if (!window.most) {
-    RANDEN_RETURN_IF_ERROR(CheckAtMost(values.field, values.total, values.limit, values.way_round));
+    RANDEN_RETURN_IF_ERROR(
+        CheckAtMost(values.field, values.total, values.limit, values.way_round, values.limit_name));
   }
   RANDEN_RETURN_IF_ERROR(CheckAtMost(values.field, values.total, UINT64_MAX - values.offset,
                                      "with the offset it must stay below 2^64"));

@@ -25,9 +25,10 @@ absl::Status CheckFieldsKnown(const Message& message, std::string_view where = "
 
 absl::Status CheckPresent(bool present, std::string_view field);
 
-// `way_round` tells how to get more, if there is a way.
+// `way_round` tells how to get more, if there is a way. If GetInfo reports the limit, `limit_name`
+// is its name there, and the error has an ErrorDetail.
 absl::Status CheckAtMost(std::string_view what, uint64_t value, uint64_t limit,
-                         std::string_view way_round = "");
+                         std::string_view way_round = "", std::string_view limit_name = "");
 
 absl::Status CheckCost(const Cost& cost, uint64_t max_work = kMaxWork);
 
@@ -48,7 +49,8 @@ struct Values {
   bool ordered = false;
   // The most in one reply, and how to get more.
   uint64_t limit = kMaxItems;
-  std::string_view way_round = "use StreamDraw for more (max_items)";
+  std::string_view way_round = "use StreamDraw for more";
+  std::string_view limit_name = "max_items";
 };
 
 // `session` is null for fresh values.

@@ -30,9 +30,9 @@ uint64_t ReplyMemoryOf(const Cost& cost) {
 
 grpc::Status ToGrpc(const absl::Status& status, grpc::CallbackServerContext& context) {
   if (status.ok()) return grpc::Status::OK;
-  if (const std::optional<std::string> wait = PushbackOf(status)) {
-    context.AddTrailingMetadata(kPushbackTrailer, *wait);
-  }
+  status.ForEachPayload([&](std::string_view name, const absl::Cord& value) {
+    context.AddTrailingMetadata(std::string(name), std::string(value));
+  });
   return {static_cast<grpc::StatusCode>(status.code()), std::string(status.message())};
 }
 

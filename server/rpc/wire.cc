@@ -6,6 +6,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/log/check.h"
 #include "absl/strings/str_cat.h"
+#include "core/requests/error_detail.h"
 #include "core/requests/limits.h"
 #include "google/protobuf/descriptor.h"
 #include "google/protobuf/io/coded_stream.h"
@@ -68,10 +69,11 @@ uint64_t EntryBytes(const Census::value_type& entry) {
 
 absl::Status TooManyEntries(const Census& census) {
   const auto& [field, count] = *std::ranges::max_element(census, {}, EntryBytes);
-  return absl::InvalidArgumentError(
+  return PassedLimitError(
       absl::StrCat("the number of ", field != nullptr ? field->name() : "unknown fields", " is ",
                    count, "; the limit is ", kMaxItems, " items or units in all, ", kMaxArms,
-                   " arms and ", kMaxBatchDraws, " draws (max_items)"));
+                   " arms and ", kMaxBatchDraws, " draws"),
+      "max_items");
 }
 
 }  // namespace

@@ -403,6 +403,53 @@ func (x *Packed) GetElement() Packed_Element {
 	return Packed_ELEMENT_UNSPECIFIED
 }
 
+// What a program can act on in an error. It comes in the trailer randen.v1.errordetail-bin.
+type ErrorDetail struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The field of GetInfoResponse.Limits that the request passed, such as "max_items". The draw can
+	// still be made, by StreamDraw or in several calls.
+	PassedLimit   string `protobuf:"bytes,1,opt,name=passed_limit,json=passedLimit,proto3" json:"passed_limit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ErrorDetail) Reset() {
+	*x = ErrorDetail{}
+	mi := &file_randen_v1_random_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ErrorDetail) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ErrorDetail) ProtoMessage() {}
+
+func (x *ErrorDetail) ProtoReflect() protoreflect.Message {
+	mi := &file_randen_v1_random_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ErrorDetail.ProtoReflect.Descriptor instead.
+func (*ErrorDetail) Descriptor() ([]byte, []int) {
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *ErrorDetail) GetPassedLimit() string {
+	if x != nil {
+		return x.PassedLimit
+	}
+	return ""
+}
+
 type GetBytesRequest struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Session *Session               `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
@@ -418,7 +465,7 @@ type GetBytesRequest struct {
 
 func (x *GetBytesRequest) Reset() {
 	*x = GetBytesRequest{}
-	mi := &file_randen_v1_random_proto_msgTypes[2]
+	mi := &file_randen_v1_random_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -430,7 +477,7 @@ func (x *GetBytesRequest) String() string {
 func (*GetBytesRequest) ProtoMessage() {}
 
 func (x *GetBytesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[2]
+	mi := &file_randen_v1_random_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -443,7 +490,7 @@ func (x *GetBytesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetBytesRequest.ProtoReflect.Descriptor instead.
 func (*GetBytesRequest) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{2}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *GetBytesRequest) GetSession() *Session {
@@ -484,7 +531,7 @@ type GetBytesResponse struct {
 
 func (x *GetBytesResponse) Reset() {
 	*x = GetBytesResponse{}
-	mi := &file_randen_v1_random_proto_msgTypes[3]
+	mi := &file_randen_v1_random_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -496,7 +543,7 @@ func (x *GetBytesResponse) String() string {
 func (*GetBytesResponse) ProtoMessage() {}
 
 func (x *GetBytesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[3]
+	mi := &file_randen_v1_random_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -509,7 +556,7 @@ func (x *GetBytesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetBytesResponse.ProtoReflect.Descriptor instead.
 func (*GetBytesResponse) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{3}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *GetBytesResponse) GetMode() Mode {
@@ -546,7 +593,7 @@ type StreamBytesRequest struct {
 
 func (x *StreamBytesRequest) Reset() {
 	*x = StreamBytesRequest{}
-	mi := &file_randen_v1_random_proto_msgTypes[4]
+	mi := &file_randen_v1_random_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -558,7 +605,7 @@ func (x *StreamBytesRequest) String() string {
 func (*StreamBytesRequest) ProtoMessage() {}
 
 func (x *StreamBytesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[4]
+	mi := &file_randen_v1_random_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -571,7 +618,7 @@ func (x *StreamBytesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StreamBytesRequest.ProtoReflect.Descriptor instead.
 func (*StreamBytesRequest) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{4}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *StreamBytesRequest) GetSession() *Session {
@@ -648,7 +695,7 @@ type StreamBytesResponse struct {
 
 func (x *StreamBytesResponse) Reset() {
 	*x = StreamBytesResponse{}
-	mi := &file_randen_v1_random_proto_msgTypes[5]
+	mi := &file_randen_v1_random_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -660,7 +707,7 @@ func (x *StreamBytesResponse) String() string {
 func (*StreamBytesResponse) ProtoMessage() {}
 
 func (x *StreamBytesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[5]
+	mi := &file_randen_v1_random_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -673,7 +720,7 @@ func (x *StreamBytesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StreamBytesResponse.ProtoReflect.Descriptor instead.
 func (*StreamBytesResponse) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{5}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *StreamBytesResponse) GetMode() Mode {
@@ -709,7 +756,7 @@ type ShuffleRequest struct {
 
 func (x *ShuffleRequest) Reset() {
 	*x = ShuffleRequest{}
-	mi := &file_randen_v1_random_proto_msgTypes[6]
+	mi := &file_randen_v1_random_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -721,7 +768,7 @@ func (x *ShuffleRequest) String() string {
 func (*ShuffleRequest) ProtoMessage() {}
 
 func (x *ShuffleRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[6]
+	mi := &file_randen_v1_random_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -734,7 +781,7 @@ func (x *ShuffleRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ShuffleRequest.ProtoReflect.Descriptor instead.
 func (*ShuffleRequest) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{6}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ShuffleRequest) GetSession() *Session {
@@ -793,7 +840,7 @@ type ShuffleResponse struct {
 
 func (x *ShuffleResponse) Reset() {
 	*x = ShuffleResponse{}
-	mi := &file_randen_v1_random_proto_msgTypes[7]
+	mi := &file_randen_v1_random_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -805,7 +852,7 @@ func (x *ShuffleResponse) String() string {
 func (*ShuffleResponse) ProtoMessage() {}
 
 func (x *ShuffleResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[7]
+	mi := &file_randen_v1_random_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -818,7 +865,7 @@ func (x *ShuffleResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ShuffleResponse.ProtoReflect.Descriptor instead.
 func (*ShuffleResponse) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{7}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ShuffleResponse) GetMode() Mode {
@@ -874,7 +921,7 @@ type SampleRequest struct {
 
 func (x *SampleRequest) Reset() {
 	*x = SampleRequest{}
-	mi := &file_randen_v1_random_proto_msgTypes[8]
+	mi := &file_randen_v1_random_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -886,7 +933,7 @@ func (x *SampleRequest) String() string {
 func (*SampleRequest) ProtoMessage() {}
 
 func (x *SampleRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[8]
+	mi := &file_randen_v1_random_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -899,7 +946,7 @@ func (x *SampleRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SampleRequest.ProtoReflect.Descriptor instead.
 func (*SampleRequest) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{8}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *SampleRequest) GetSession() *Session {
@@ -972,7 +1019,7 @@ type SampleResponse struct {
 
 func (x *SampleResponse) Reset() {
 	*x = SampleResponse{}
-	mi := &file_randen_v1_random_proto_msgTypes[9]
+	mi := &file_randen_v1_random_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -984,7 +1031,7 @@ func (x *SampleResponse) String() string {
 func (*SampleResponse) ProtoMessage() {}
 
 func (x *SampleResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[9]
+	mi := &file_randen_v1_random_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -997,7 +1044,7 @@ func (x *SampleResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SampleResponse.ProtoReflect.Descriptor instead.
 func (*SampleResponse) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{9}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *SampleResponse) GetMode() Mode {
@@ -1080,7 +1127,7 @@ type GetNumbersRequest struct {
 
 func (x *GetNumbersRequest) Reset() {
 	*x = GetNumbersRequest{}
-	mi := &file_randen_v1_random_proto_msgTypes[10]
+	mi := &file_randen_v1_random_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1092,7 +1139,7 @@ func (x *GetNumbersRequest) String() string {
 func (*GetNumbersRequest) ProtoMessage() {}
 
 func (x *GetNumbersRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[10]
+	mi := &file_randen_v1_random_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1105,7 +1152,7 @@ func (x *GetNumbersRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetNumbersRequest.ProtoReflect.Descriptor instead.
 func (*GetNumbersRequest) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{10}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *GetNumbersRequest) GetSession() *Session {
@@ -1567,7 +1614,7 @@ type GetNumbersResponse struct {
 
 func (x *GetNumbersResponse) Reset() {
 	*x = GetNumbersResponse{}
-	mi := &file_randen_v1_random_proto_msgTypes[11]
+	mi := &file_randen_v1_random_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1579,7 +1626,7 @@ func (x *GetNumbersResponse) String() string {
 func (*GetNumbersResponse) ProtoMessage() {}
 
 func (x *GetNumbersResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[11]
+	mi := &file_randen_v1_random_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1592,7 +1639,7 @@ func (x *GetNumbersResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetNumbersResponse.ProtoReflect.Descriptor instead.
 func (*GetNumbersResponse) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{11}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *GetNumbersResponse) GetMode() Mode {
@@ -1650,7 +1697,7 @@ type GetTokensRequest struct {
 
 func (x *GetTokensRequest) Reset() {
 	*x = GetTokensRequest{}
-	mi := &file_randen_v1_random_proto_msgTypes[12]
+	mi := &file_randen_v1_random_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1662,7 +1709,7 @@ func (x *GetTokensRequest) String() string {
 func (*GetTokensRequest) ProtoMessage() {}
 
 func (x *GetTokensRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[12]
+	mi := &file_randen_v1_random_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1675,7 +1722,7 @@ func (x *GetTokensRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetTokensRequest.ProtoReflect.Descriptor instead.
 func (*GetTokensRequest) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{12}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *GetTokensRequest) GetSession() *Session {
@@ -1750,7 +1797,7 @@ type GetTokensResponse struct {
 
 func (x *GetTokensResponse) Reset() {
 	*x = GetTokensResponse{}
-	mi := &file_randen_v1_random_proto_msgTypes[13]
+	mi := &file_randen_v1_random_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1762,7 +1809,7 @@ func (x *GetTokensResponse) String() string {
 func (*GetTokensResponse) ProtoMessage() {}
 
 func (x *GetTokensResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[13]
+	mi := &file_randen_v1_random_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1775,7 +1822,7 @@ func (x *GetTokensResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetTokensResponse.ProtoReflect.Descriptor instead.
 func (*GetTokensResponse) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{13}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *GetTokensResponse) GetMode() Mode {
@@ -1810,7 +1857,7 @@ type PermuteRequest struct {
 
 func (x *PermuteRequest) Reset() {
 	*x = PermuteRequest{}
-	mi := &file_randen_v1_random_proto_msgTypes[14]
+	mi := &file_randen_v1_random_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1822,7 +1869,7 @@ func (x *PermuteRequest) String() string {
 func (*PermuteRequest) ProtoMessage() {}
 
 func (x *PermuteRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[14]
+	mi := &file_randen_v1_random_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1835,7 +1882,7 @@ func (x *PermuteRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PermuteRequest.ProtoReflect.Descriptor instead.
 func (*PermuteRequest) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{14}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *PermuteRequest) GetSession() *Session {
@@ -1884,7 +1931,7 @@ type PermuteResponse struct {
 
 func (x *PermuteResponse) Reset() {
 	*x = PermuteResponse{}
-	mi := &file_randen_v1_random_proto_msgTypes[15]
+	mi := &file_randen_v1_random_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1896,7 +1943,7 @@ func (x *PermuteResponse) String() string {
 func (*PermuteResponse) ProtoMessage() {}
 
 func (x *PermuteResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[15]
+	mi := &file_randen_v1_random_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1909,7 +1956,7 @@ func (x *PermuteResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PermuteResponse.ProtoReflect.Descriptor instead.
 func (*PermuteResponse) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{15}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *PermuteResponse) GetMode() Mode {
@@ -1949,7 +1996,7 @@ type AssignRequest struct {
 
 func (x *AssignRequest) Reset() {
 	*x = AssignRequest{}
-	mi := &file_randen_v1_random_proto_msgTypes[16]
+	mi := &file_randen_v1_random_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1961,7 +2008,7 @@ func (x *AssignRequest) String() string {
 func (*AssignRequest) ProtoMessage() {}
 
 func (x *AssignRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[16]
+	mi := &file_randen_v1_random_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1974,7 +2021,7 @@ func (x *AssignRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AssignRequest.ProtoReflect.Descriptor instead.
 func (*AssignRequest) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{16}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *AssignRequest) GetSession() *Session {
@@ -2017,7 +2064,7 @@ type AssignResponse struct {
 
 func (x *AssignResponse) Reset() {
 	*x = AssignResponse{}
-	mi := &file_randen_v1_random_proto_msgTypes[17]
+	mi := &file_randen_v1_random_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2029,7 +2076,7 @@ func (x *AssignResponse) String() string {
 func (*AssignResponse) ProtoMessage() {}
 
 func (x *AssignResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[17]
+	mi := &file_randen_v1_random_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2042,7 +2089,7 @@ func (x *AssignResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AssignResponse.ProtoReflect.Descriptor instead.
 func (*AssignResponse) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{17}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *AssignResponse) GetMode() Mode {
@@ -2078,7 +2125,7 @@ type BatchRequest struct {
 
 func (x *BatchRequest) Reset() {
 	*x = BatchRequest{}
-	mi := &file_randen_v1_random_proto_msgTypes[18]
+	mi := &file_randen_v1_random_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2090,7 +2137,7 @@ func (x *BatchRequest) String() string {
 func (*BatchRequest) ProtoMessage() {}
 
 func (x *BatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[18]
+	mi := &file_randen_v1_random_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2103,7 +2150,7 @@ func (x *BatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BatchRequest.ProtoReflect.Descriptor instead.
 func (*BatchRequest) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{18}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *BatchRequest) GetDraws() []*BatchRequest_Draw {
@@ -2123,7 +2170,7 @@ type BatchResponse struct {
 
 func (x *BatchResponse) Reset() {
 	*x = BatchResponse{}
-	mi := &file_randen_v1_random_proto_msgTypes[19]
+	mi := &file_randen_v1_random_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2135,7 +2182,7 @@ func (x *BatchResponse) String() string {
 func (*BatchResponse) ProtoMessage() {}
 
 func (x *BatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[19]
+	mi := &file_randen_v1_random_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2148,7 +2195,7 @@ func (x *BatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BatchResponse.ProtoReflect.Descriptor instead.
 func (*BatchResponse) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{19}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *BatchResponse) GetResults() []*BatchResponse_Result {
@@ -2170,7 +2217,7 @@ type StreamDrawRequest struct {
 
 func (x *StreamDrawRequest) Reset() {
 	*x = StreamDrawRequest{}
-	mi := &file_randen_v1_random_proto_msgTypes[20]
+	mi := &file_randen_v1_random_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2182,7 +2229,7 @@ func (x *StreamDrawRequest) String() string {
 func (*StreamDrawRequest) ProtoMessage() {}
 
 func (x *StreamDrawRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[20]
+	mi := &file_randen_v1_random_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2195,7 +2242,7 @@ func (x *StreamDrawRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StreamDrawRequest.ProtoReflect.Descriptor instead.
 func (*StreamDrawRequest) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{20}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *StreamDrawRequest) GetDraw() *BatchRequest_Draw {
@@ -2215,7 +2262,7 @@ type StreamDrawResponse struct {
 
 func (x *StreamDrawResponse) Reset() {
 	*x = StreamDrawResponse{}
-	mi := &file_randen_v1_random_proto_msgTypes[21]
+	mi := &file_randen_v1_random_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2227,7 +2274,7 @@ func (x *StreamDrawResponse) String() string {
 func (*StreamDrawResponse) ProtoMessage() {}
 
 func (x *StreamDrawResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[21]
+	mi := &file_randen_v1_random_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2240,7 +2287,7 @@ func (x *StreamDrawResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StreamDrawResponse.ProtoReflect.Descriptor instead.
 func (*StreamDrawResponse) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{21}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *StreamDrawResponse) GetResult() *BatchResponse_Result {
@@ -2261,7 +2308,7 @@ type OpenSessionRequest struct {
 
 func (x *OpenSessionRequest) Reset() {
 	*x = OpenSessionRequest{}
-	mi := &file_randen_v1_random_proto_msgTypes[22]
+	mi := &file_randen_v1_random_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2273,7 +2320,7 @@ func (x *OpenSessionRequest) String() string {
 func (*OpenSessionRequest) ProtoMessage() {}
 
 func (x *OpenSessionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[22]
+	mi := &file_randen_v1_random_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2286,7 +2333,7 @@ func (x *OpenSessionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenSessionRequest.ProtoReflect.Descriptor instead.
 func (*OpenSessionRequest) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{22}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *OpenSessionRequest) GetSeedOnly() bool {
@@ -2308,7 +2355,7 @@ type OpenSessionResponse struct {
 
 func (x *OpenSessionResponse) Reset() {
 	*x = OpenSessionResponse{}
-	mi := &file_randen_v1_random_proto_msgTypes[23]
+	mi := &file_randen_v1_random_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2320,7 +2367,7 @@ func (x *OpenSessionResponse) String() string {
 func (*OpenSessionResponse) ProtoMessage() {}
 
 func (x *OpenSessionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[23]
+	mi := &file_randen_v1_random_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2333,7 +2380,7 @@ func (x *OpenSessionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenSessionResponse.ProtoReflect.Descriptor instead.
 func (*OpenSessionResponse) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{23}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *OpenSessionResponse) GetSession() *Session {
@@ -2358,7 +2405,7 @@ type GetInfoRequest struct {
 
 func (x *GetInfoRequest) Reset() {
 	*x = GetInfoRequest{}
-	mi := &file_randen_v1_random_proto_msgTypes[24]
+	mi := &file_randen_v1_random_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2370,7 +2417,7 @@ func (x *GetInfoRequest) String() string {
 func (*GetInfoRequest) ProtoMessage() {}
 
 func (x *GetInfoRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[24]
+	mi := &file_randen_v1_random_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2383,7 +2430,7 @@ func (x *GetInfoRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetInfoRequest.ProtoReflect.Descriptor instead.
 func (*GetInfoRequest) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{24}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{25}
 }
 
 type GetInfoResponse struct {
@@ -2405,7 +2452,7 @@ type GetInfoResponse struct {
 
 func (x *GetInfoResponse) Reset() {
 	*x = GetInfoResponse{}
-	mi := &file_randen_v1_random_proto_msgTypes[25]
+	mi := &file_randen_v1_random_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2417,7 +2464,7 @@ func (x *GetInfoResponse) String() string {
 func (*GetInfoResponse) ProtoMessage() {}
 
 func (x *GetInfoResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[25]
+	mi := &file_randen_v1_random_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2430,7 +2477,7 @@ func (x *GetInfoResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetInfoResponse.ProtoReflect.Descriptor instead.
 func (*GetInfoResponse) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{25}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *GetInfoResponse) GetVersion() string {
@@ -2488,7 +2535,7 @@ type GetNumbersRequest_Integer struct {
 
 func (x *GetNumbersRequest_Integer) Reset() {
 	*x = GetNumbersRequest_Integer{}
-	mi := &file_randen_v1_random_proto_msgTypes[26]
+	mi := &file_randen_v1_random_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2500,7 +2547,7 @@ func (x *GetNumbersRequest_Integer) String() string {
 func (*GetNumbersRequest_Integer) ProtoMessage() {}
 
 func (x *GetNumbersRequest_Integer) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[26]
+	mi := &file_randen_v1_random_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2513,7 +2560,7 @@ func (x *GetNumbersRequest_Integer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetNumbersRequest_Integer.ProtoReflect.Descriptor instead.
 func (*GetNumbersRequest_Integer) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{10, 0}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{11, 0}
 }
 
 func (x *GetNumbersRequest_Integer) GetMin() int64 {
@@ -2543,7 +2590,7 @@ type GetNumbersRequest_Uniform struct {
 
 func (x *GetNumbersRequest_Uniform) Reset() {
 	*x = GetNumbersRequest_Uniform{}
-	mi := &file_randen_v1_random_proto_msgTypes[27]
+	mi := &file_randen_v1_random_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2555,7 +2602,7 @@ func (x *GetNumbersRequest_Uniform) String() string {
 func (*GetNumbersRequest_Uniform) ProtoMessage() {}
 
 func (x *GetNumbersRequest_Uniform) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[27]
+	mi := &file_randen_v1_random_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2568,7 +2615,7 @@ func (x *GetNumbersRequest_Uniform) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetNumbersRequest_Uniform.ProtoReflect.Descriptor instead.
 func (*GetNumbersRequest_Uniform) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{10, 1}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{11, 1}
 }
 
 func (x *GetNumbersRequest_Uniform) GetMin() float64 {
@@ -2597,7 +2644,7 @@ type GetNumbersRequest_Normal struct {
 
 func (x *GetNumbersRequest_Normal) Reset() {
 	*x = GetNumbersRequest_Normal{}
-	mi := &file_randen_v1_random_proto_msgTypes[28]
+	mi := &file_randen_v1_random_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2609,7 +2656,7 @@ func (x *GetNumbersRequest_Normal) String() string {
 func (*GetNumbersRequest_Normal) ProtoMessage() {}
 
 func (x *GetNumbersRequest_Normal) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[28]
+	mi := &file_randen_v1_random_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2622,7 +2669,7 @@ func (x *GetNumbersRequest_Normal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetNumbersRequest_Normal.ProtoReflect.Descriptor instead.
 func (*GetNumbersRequest_Normal) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{10, 2}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{11, 2}
 }
 
 func (x *GetNumbersRequest_Normal) GetMean() float64 {
@@ -2649,7 +2696,7 @@ type GetNumbersRequest_Exponential struct {
 
 func (x *GetNumbersRequest_Exponential) Reset() {
 	*x = GetNumbersRequest_Exponential{}
-	mi := &file_randen_v1_random_proto_msgTypes[29]
+	mi := &file_randen_v1_random_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2661,7 +2708,7 @@ func (x *GetNumbersRequest_Exponential) String() string {
 func (*GetNumbersRequest_Exponential) ProtoMessage() {}
 
 func (x *GetNumbersRequest_Exponential) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[29]
+	mi := &file_randen_v1_random_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2674,7 +2721,7 @@ func (x *GetNumbersRequest_Exponential) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetNumbersRequest_Exponential.ProtoReflect.Descriptor instead.
 func (*GetNumbersRequest_Exponential) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{10, 3}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{11, 3}
 }
 
 func (x *GetNumbersRequest_Exponential) GetRate() float64 {
@@ -2695,7 +2742,7 @@ type GetNumbersRequest_Bernoulli struct {
 
 func (x *GetNumbersRequest_Bernoulli) Reset() {
 	*x = GetNumbersRequest_Bernoulli{}
-	mi := &file_randen_v1_random_proto_msgTypes[30]
+	mi := &file_randen_v1_random_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2707,7 +2754,7 @@ func (x *GetNumbersRequest_Bernoulli) String() string {
 func (*GetNumbersRequest_Bernoulli) ProtoMessage() {}
 
 func (x *GetNumbersRequest_Bernoulli) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[30]
+	mi := &file_randen_v1_random_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2720,7 +2767,7 @@ func (x *GetNumbersRequest_Bernoulli) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetNumbersRequest_Bernoulli.ProtoReflect.Descriptor instead.
 func (*GetNumbersRequest_Bernoulli) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{10, 4}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{11, 4}
 }
 
 func (x *GetNumbersRequest_Bernoulli) GetP() float64 {
@@ -2743,7 +2790,7 @@ type GetNumbersRequest_Lognormal struct {
 
 func (x *GetNumbersRequest_Lognormal) Reset() {
 	*x = GetNumbersRequest_Lognormal{}
-	mi := &file_randen_v1_random_proto_msgTypes[31]
+	mi := &file_randen_v1_random_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2755,7 +2802,7 @@ func (x *GetNumbersRequest_Lognormal) String() string {
 func (*GetNumbersRequest_Lognormal) ProtoMessage() {}
 
 func (x *GetNumbersRequest_Lognormal) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[31]
+	mi := &file_randen_v1_random_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2768,7 +2815,7 @@ func (x *GetNumbersRequest_Lognormal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetNumbersRequest_Lognormal.ProtoReflect.Descriptor instead.
 func (*GetNumbersRequest_Lognormal) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{10, 5}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{11, 5}
 }
 
 func (x *GetNumbersRequest_Lognormal) GetMu() float64 {
@@ -2798,7 +2845,7 @@ type GetNumbersRequest_Gamma struct {
 
 func (x *GetNumbersRequest_Gamma) Reset() {
 	*x = GetNumbersRequest_Gamma{}
-	mi := &file_randen_v1_random_proto_msgTypes[32]
+	mi := &file_randen_v1_random_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2810,7 +2857,7 @@ func (x *GetNumbersRequest_Gamma) String() string {
 func (*GetNumbersRequest_Gamma) ProtoMessage() {}
 
 func (x *GetNumbersRequest_Gamma) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[32]
+	mi := &file_randen_v1_random_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2823,7 +2870,7 @@ func (x *GetNumbersRequest_Gamma) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetNumbersRequest_Gamma.ProtoReflect.Descriptor instead.
 func (*GetNumbersRequest_Gamma) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{10, 6}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{11, 6}
 }
 
 func (x *GetNumbersRequest_Gamma) GetShape() float64 {
@@ -2853,7 +2900,7 @@ type GetNumbersRequest_Beta struct {
 
 func (x *GetNumbersRequest_Beta) Reset() {
 	*x = GetNumbersRequest_Beta{}
-	mi := &file_randen_v1_random_proto_msgTypes[33]
+	mi := &file_randen_v1_random_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2865,7 +2912,7 @@ func (x *GetNumbersRequest_Beta) String() string {
 func (*GetNumbersRequest_Beta) ProtoMessage() {}
 
 func (x *GetNumbersRequest_Beta) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[33]
+	mi := &file_randen_v1_random_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2878,7 +2925,7 @@ func (x *GetNumbersRequest_Beta) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetNumbersRequest_Beta.ProtoReflect.Descriptor instead.
 func (*GetNumbersRequest_Beta) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{10, 7}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{11, 7}
 }
 
 func (x *GetNumbersRequest_Beta) GetAlpha() float64 {
@@ -2906,7 +2953,7 @@ type GetNumbersRequest_StudentT struct {
 
 func (x *GetNumbersRequest_StudentT) Reset() {
 	*x = GetNumbersRequest_StudentT{}
-	mi := &file_randen_v1_random_proto_msgTypes[34]
+	mi := &file_randen_v1_random_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2918,7 +2965,7 @@ func (x *GetNumbersRequest_StudentT) String() string {
 func (*GetNumbersRequest_StudentT) ProtoMessage() {}
 
 func (x *GetNumbersRequest_StudentT) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[34]
+	mi := &file_randen_v1_random_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2931,7 +2978,7 @@ func (x *GetNumbersRequest_StudentT) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetNumbersRequest_StudentT.ProtoReflect.Descriptor instead.
 func (*GetNumbersRequest_StudentT) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{10, 8}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{11, 8}
 }
 
 func (x *GetNumbersRequest_StudentT) GetDf() float64 {
@@ -2954,7 +3001,7 @@ type GetNumbersRequest_Weibull struct {
 
 func (x *GetNumbersRequest_Weibull) Reset() {
 	*x = GetNumbersRequest_Weibull{}
-	mi := &file_randen_v1_random_proto_msgTypes[35]
+	mi := &file_randen_v1_random_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2966,7 +3013,7 @@ func (x *GetNumbersRequest_Weibull) String() string {
 func (*GetNumbersRequest_Weibull) ProtoMessage() {}
 
 func (x *GetNumbersRequest_Weibull) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[35]
+	mi := &file_randen_v1_random_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2979,7 +3026,7 @@ func (x *GetNumbersRequest_Weibull) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetNumbersRequest_Weibull.ProtoReflect.Descriptor instead.
 func (*GetNumbersRequest_Weibull) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{10, 9}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{11, 9}
 }
 
 func (x *GetNumbersRequest_Weibull) GetShape() float64 {
@@ -3009,7 +3056,7 @@ type GetNumbersRequest_Pareto struct {
 
 func (x *GetNumbersRequest_Pareto) Reset() {
 	*x = GetNumbersRequest_Pareto{}
-	mi := &file_randen_v1_random_proto_msgTypes[36]
+	mi := &file_randen_v1_random_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3021,7 +3068,7 @@ func (x *GetNumbersRequest_Pareto) String() string {
 func (*GetNumbersRequest_Pareto) ProtoMessage() {}
 
 func (x *GetNumbersRequest_Pareto) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[36]
+	mi := &file_randen_v1_random_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3034,7 +3081,7 @@ func (x *GetNumbersRequest_Pareto) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetNumbersRequest_Pareto.ProtoReflect.Descriptor instead.
 func (*GetNumbersRequest_Pareto) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{10, 10}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{11, 10}
 }
 
 func (x *GetNumbersRequest_Pareto) GetShape() float64 {
@@ -3064,7 +3111,7 @@ type GetNumbersRequest_Laplace struct {
 
 func (x *GetNumbersRequest_Laplace) Reset() {
 	*x = GetNumbersRequest_Laplace{}
-	mi := &file_randen_v1_random_proto_msgTypes[37]
+	mi := &file_randen_v1_random_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3076,7 +3123,7 @@ func (x *GetNumbersRequest_Laplace) String() string {
 func (*GetNumbersRequest_Laplace) ProtoMessage() {}
 
 func (x *GetNumbersRequest_Laplace) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[37]
+	mi := &file_randen_v1_random_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3089,7 +3136,7 @@ func (x *GetNumbersRequest_Laplace) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetNumbersRequest_Laplace.ProtoReflect.Descriptor instead.
 func (*GetNumbersRequest_Laplace) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{10, 11}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{11, 11}
 }
 
 func (x *GetNumbersRequest_Laplace) GetLocation() float64 {
@@ -3119,7 +3166,7 @@ type GetNumbersRequest_Gumbel struct {
 
 func (x *GetNumbersRequest_Gumbel) Reset() {
 	*x = GetNumbersRequest_Gumbel{}
-	mi := &file_randen_v1_random_proto_msgTypes[38]
+	mi := &file_randen_v1_random_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3131,7 +3178,7 @@ func (x *GetNumbersRequest_Gumbel) String() string {
 func (*GetNumbersRequest_Gumbel) ProtoMessage() {}
 
 func (x *GetNumbersRequest_Gumbel) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[38]
+	mi := &file_randen_v1_random_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3144,7 +3191,7 @@ func (x *GetNumbersRequest_Gumbel) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetNumbersRequest_Gumbel.ProtoReflect.Descriptor instead.
 func (*GetNumbersRequest_Gumbel) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{10, 12}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{11, 12}
 }
 
 func (x *GetNumbersRequest_Gumbel) GetLocation() float64 {
@@ -3176,7 +3223,7 @@ type GetNumbersRequest_Triangular struct {
 
 func (x *GetNumbersRequest_Triangular) Reset() {
 	*x = GetNumbersRequest_Triangular{}
-	mi := &file_randen_v1_random_proto_msgTypes[39]
+	mi := &file_randen_v1_random_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3188,7 +3235,7 @@ func (x *GetNumbersRequest_Triangular) String() string {
 func (*GetNumbersRequest_Triangular) ProtoMessage() {}
 
 func (x *GetNumbersRequest_Triangular) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[39]
+	mi := &file_randen_v1_random_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3201,7 +3248,7 @@ func (x *GetNumbersRequest_Triangular) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetNumbersRequest_Triangular.ProtoReflect.Descriptor instead.
 func (*GetNumbersRequest_Triangular) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{10, 13}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{11, 13}
 }
 
 func (x *GetNumbersRequest_Triangular) GetMin() float64 {
@@ -3242,7 +3289,7 @@ type GetNumbersRequest_TruncatedNormal struct {
 
 func (x *GetNumbersRequest_TruncatedNormal) Reset() {
 	*x = GetNumbersRequest_TruncatedNormal{}
-	mi := &file_randen_v1_random_proto_msgTypes[40]
+	mi := &file_randen_v1_random_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3254,7 +3301,7 @@ func (x *GetNumbersRequest_TruncatedNormal) String() string {
 func (*GetNumbersRequest_TruncatedNormal) ProtoMessage() {}
 
 func (x *GetNumbersRequest_TruncatedNormal) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[40]
+	mi := &file_randen_v1_random_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3267,7 +3314,7 @@ func (x *GetNumbersRequest_TruncatedNormal) ProtoReflect() protoreflect.Message 
 
 // Deprecated: Use GetNumbersRequest_TruncatedNormal.ProtoReflect.Descriptor instead.
 func (*GetNumbersRequest_TruncatedNormal) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{10, 14}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{11, 14}
 }
 
 func (x *GetNumbersRequest_TruncatedNormal) GetMean() float64 {
@@ -3309,7 +3356,7 @@ type GetNumbersRequest_Poisson struct {
 
 func (x *GetNumbersRequest_Poisson) Reset() {
 	*x = GetNumbersRequest_Poisson{}
-	mi := &file_randen_v1_random_proto_msgTypes[41]
+	mi := &file_randen_v1_random_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3321,7 +3368,7 @@ func (x *GetNumbersRequest_Poisson) String() string {
 func (*GetNumbersRequest_Poisson) ProtoMessage() {}
 
 func (x *GetNumbersRequest_Poisson) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[41]
+	mi := &file_randen_v1_random_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3334,7 +3381,7 @@ func (x *GetNumbersRequest_Poisson) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetNumbersRequest_Poisson.ProtoReflect.Descriptor instead.
 func (*GetNumbersRequest_Poisson) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{10, 15}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{11, 15}
 }
 
 func (x *GetNumbersRequest_Poisson) GetMean() float64 {
@@ -3357,7 +3404,7 @@ type GetNumbersRequest_Binomial struct {
 
 func (x *GetNumbersRequest_Binomial) Reset() {
 	*x = GetNumbersRequest_Binomial{}
-	mi := &file_randen_v1_random_proto_msgTypes[42]
+	mi := &file_randen_v1_random_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3369,7 +3416,7 @@ func (x *GetNumbersRequest_Binomial) String() string {
 func (*GetNumbersRequest_Binomial) ProtoMessage() {}
 
 func (x *GetNumbersRequest_Binomial) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[42]
+	mi := &file_randen_v1_random_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3382,7 +3429,7 @@ func (x *GetNumbersRequest_Binomial) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetNumbersRequest_Binomial.ProtoReflect.Descriptor instead.
 func (*GetNumbersRequest_Binomial) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{10, 16}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{11, 16}
 }
 
 func (x *GetNumbersRequest_Binomial) GetN() int64 {
@@ -3410,7 +3457,7 @@ type GetNumbersRequest_Geometric struct {
 
 func (x *GetNumbersRequest_Geometric) Reset() {
 	*x = GetNumbersRequest_Geometric{}
-	mi := &file_randen_v1_random_proto_msgTypes[43]
+	mi := &file_randen_v1_random_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3422,7 +3469,7 @@ func (x *GetNumbersRequest_Geometric) String() string {
 func (*GetNumbersRequest_Geometric) ProtoMessage() {}
 
 func (x *GetNumbersRequest_Geometric) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[43]
+	mi := &file_randen_v1_random_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3435,7 +3482,7 @@ func (x *GetNumbersRequest_Geometric) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetNumbersRequest_Geometric.ProtoReflect.Descriptor instead.
 func (*GetNumbersRequest_Geometric) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{10, 17}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{11, 17}
 }
 
 func (x *GetNumbersRequest_Geometric) GetP() float64 {
@@ -3458,7 +3505,7 @@ type GetNumbersRequest_NegativeBinomial struct {
 
 func (x *GetNumbersRequest_NegativeBinomial) Reset() {
 	*x = GetNumbersRequest_NegativeBinomial{}
-	mi := &file_randen_v1_random_proto_msgTypes[44]
+	mi := &file_randen_v1_random_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3470,7 +3517,7 @@ func (x *GetNumbersRequest_NegativeBinomial) String() string {
 func (*GetNumbersRequest_NegativeBinomial) ProtoMessage() {}
 
 func (x *GetNumbersRequest_NegativeBinomial) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[44]
+	mi := &file_randen_v1_random_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3483,7 +3530,7 @@ func (x *GetNumbersRequest_NegativeBinomial) ProtoReflect() protoreflect.Message
 
 // Deprecated: Use GetNumbersRequest_NegativeBinomial.ProtoReflect.Descriptor instead.
 func (*GetNumbersRequest_NegativeBinomial) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{10, 18}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{11, 18}
 }
 
 func (x *GetNumbersRequest_NegativeBinomial) GetN() float64 {
@@ -3515,7 +3562,7 @@ type GetNumbersRequest_Hypergeometric struct {
 
 func (x *GetNumbersRequest_Hypergeometric) Reset() {
 	*x = GetNumbersRequest_Hypergeometric{}
-	mi := &file_randen_v1_random_proto_msgTypes[45]
+	mi := &file_randen_v1_random_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3527,7 +3574,7 @@ func (x *GetNumbersRequest_Hypergeometric) String() string {
 func (*GetNumbersRequest_Hypergeometric) ProtoMessage() {}
 
 func (x *GetNumbersRequest_Hypergeometric) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[45]
+	mi := &file_randen_v1_random_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3540,7 +3587,7 @@ func (x *GetNumbersRequest_Hypergeometric) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetNumbersRequest_Hypergeometric.ProtoReflect.Descriptor instead.
 func (*GetNumbersRequest_Hypergeometric) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{10, 19}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{11, 19}
 }
 
 func (x *GetNumbersRequest_Hypergeometric) GetGood() int64 {
@@ -3577,7 +3624,7 @@ type GetNumbersRequest_Zipf struct {
 
 func (x *GetNumbersRequest_Zipf) Reset() {
 	*x = GetNumbersRequest_Zipf{}
-	mi := &file_randen_v1_random_proto_msgTypes[46]
+	mi := &file_randen_v1_random_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3589,7 +3636,7 @@ func (x *GetNumbersRequest_Zipf) String() string {
 func (*GetNumbersRequest_Zipf) ProtoMessage() {}
 
 func (x *GetNumbersRequest_Zipf) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[46]
+	mi := &file_randen_v1_random_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3602,7 +3649,7 @@ func (x *GetNumbersRequest_Zipf) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetNumbersRequest_Zipf.ProtoReflect.Descriptor instead.
 func (*GetNumbersRequest_Zipf) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{10, 20}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{11, 20}
 }
 
 func (x *GetNumbersRequest_Zipf) GetExponent() float64 {
@@ -3630,7 +3677,7 @@ type GetNumbersRequest_DiscreteLaplace struct {
 
 func (x *GetNumbersRequest_DiscreteLaplace) Reset() {
 	*x = GetNumbersRequest_DiscreteLaplace{}
-	mi := &file_randen_v1_random_proto_msgTypes[47]
+	mi := &file_randen_v1_random_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3642,7 +3689,7 @@ func (x *GetNumbersRequest_DiscreteLaplace) String() string {
 func (*GetNumbersRequest_DiscreteLaplace) ProtoMessage() {}
 
 func (x *GetNumbersRequest_DiscreteLaplace) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[47]
+	mi := &file_randen_v1_random_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3655,7 +3702,7 @@ func (x *GetNumbersRequest_DiscreteLaplace) ProtoReflect() protoreflect.Message 
 
 // Deprecated: Use GetNumbersRequest_DiscreteLaplace.ProtoReflect.Descriptor instead.
 func (*GetNumbersRequest_DiscreteLaplace) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{10, 21}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{11, 21}
 }
 
 func (x *GetNumbersRequest_DiscreteLaplace) GetScale() float64 {
@@ -3677,7 +3724,7 @@ type GetNumbersRequest_DiscreteGaussian struct {
 
 func (x *GetNumbersRequest_DiscreteGaussian) Reset() {
 	*x = GetNumbersRequest_DiscreteGaussian{}
-	mi := &file_randen_v1_random_proto_msgTypes[48]
+	mi := &file_randen_v1_random_proto_msgTypes[49]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3689,7 +3736,7 @@ func (x *GetNumbersRequest_DiscreteGaussian) String() string {
 func (*GetNumbersRequest_DiscreteGaussian) ProtoMessage() {}
 
 func (x *GetNumbersRequest_DiscreteGaussian) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[48]
+	mi := &file_randen_v1_random_proto_msgTypes[49]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3702,7 +3749,7 @@ func (x *GetNumbersRequest_DiscreteGaussian) ProtoReflect() protoreflect.Message
 
 // Deprecated: Use GetNumbersRequest_DiscreteGaussian.ProtoReflect.Descriptor instead.
 func (*GetNumbersRequest_DiscreteGaussian) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{10, 22}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{11, 22}
 }
 
 func (x *GetNumbersRequest_DiscreteGaussian) GetSigma() float64 {
@@ -3723,7 +3770,7 @@ type GetNumbersRequest_Dirichlet struct {
 
 func (x *GetNumbersRequest_Dirichlet) Reset() {
 	*x = GetNumbersRequest_Dirichlet{}
-	mi := &file_randen_v1_random_proto_msgTypes[49]
+	mi := &file_randen_v1_random_proto_msgTypes[50]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3735,7 +3782,7 @@ func (x *GetNumbersRequest_Dirichlet) String() string {
 func (*GetNumbersRequest_Dirichlet) ProtoMessage() {}
 
 func (x *GetNumbersRequest_Dirichlet) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[49]
+	mi := &file_randen_v1_random_proto_msgTypes[50]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3748,7 +3795,7 @@ func (x *GetNumbersRequest_Dirichlet) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetNumbersRequest_Dirichlet.ProtoReflect.Descriptor instead.
 func (*GetNumbersRequest_Dirichlet) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{10, 23}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{11, 23}
 }
 
 func (x *GetNumbersRequest_Dirichlet) GetAlpha() []float64 {
@@ -3771,7 +3818,7 @@ type GetNumbersRequest_Multinomial struct {
 
 func (x *GetNumbersRequest_Multinomial) Reset() {
 	*x = GetNumbersRequest_Multinomial{}
-	mi := &file_randen_v1_random_proto_msgTypes[50]
+	mi := &file_randen_v1_random_proto_msgTypes[51]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3783,7 +3830,7 @@ func (x *GetNumbersRequest_Multinomial) String() string {
 func (*GetNumbersRequest_Multinomial) ProtoMessage() {}
 
 func (x *GetNumbersRequest_Multinomial) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[50]
+	mi := &file_randen_v1_random_proto_msgTypes[51]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3796,7 +3843,7 @@ func (x *GetNumbersRequest_Multinomial) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetNumbersRequest_Multinomial.ProtoReflect.Descriptor instead.
 func (*GetNumbersRequest_Multinomial) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{10, 24}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{11, 24}
 }
 
 func (x *GetNumbersRequest_Multinomial) GetN() int64 {
@@ -3826,7 +3873,7 @@ type GetNumbersRequest_MultivariateNormal struct {
 
 func (x *GetNumbersRequest_MultivariateNormal) Reset() {
 	*x = GetNumbersRequest_MultivariateNormal{}
-	mi := &file_randen_v1_random_proto_msgTypes[51]
+	mi := &file_randen_v1_random_proto_msgTypes[52]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3838,7 +3885,7 @@ func (x *GetNumbersRequest_MultivariateNormal) String() string {
 func (*GetNumbersRequest_MultivariateNormal) ProtoMessage() {}
 
 func (x *GetNumbersRequest_MultivariateNormal) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[51]
+	mi := &file_randen_v1_random_proto_msgTypes[52]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3851,7 +3898,7 @@ func (x *GetNumbersRequest_MultivariateNormal) ProtoReflect() protoreflect.Messa
 
 // Deprecated: Use GetNumbersRequest_MultivariateNormal.ProtoReflect.Descriptor instead.
 func (*GetNumbersRequest_MultivariateNormal) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{10, 25}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{11, 25}
 }
 
 func (x *GetNumbersRequest_MultivariateNormal) GetMean() []float64 {
@@ -3884,7 +3931,7 @@ type GetNumbersRequest_Column struct {
 
 func (x *GetNumbersRequest_Column) Reset() {
 	*x = GetNumbersRequest_Column{}
-	mi := &file_randen_v1_random_proto_msgTypes[52]
+	mi := &file_randen_v1_random_proto_msgTypes[53]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3896,7 +3943,7 @@ func (x *GetNumbersRequest_Column) String() string {
 func (*GetNumbersRequest_Column) ProtoMessage() {}
 
 func (x *GetNumbersRequest_Column) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[52]
+	mi := &file_randen_v1_random_proto_msgTypes[53]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3909,7 +3956,7 @@ func (x *GetNumbersRequest_Column) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetNumbersRequest_Column.ProtoReflect.Descriptor instead.
 func (*GetNumbersRequest_Column) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{10, 26}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{11, 26}
 }
 
 func (x *GetNumbersRequest_Column) GetParameter() string {
@@ -3949,7 +3996,7 @@ type GetTokensRequest_Text struct {
 
 func (x *GetTokensRequest_Text) Reset() {
 	*x = GetTokensRequest_Text{}
-	mi := &file_randen_v1_random_proto_msgTypes[53]
+	mi := &file_randen_v1_random_proto_msgTypes[54]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3961,7 +4008,7 @@ func (x *GetTokensRequest_Text) String() string {
 func (*GetTokensRequest_Text) ProtoMessage() {}
 
 func (x *GetTokensRequest_Text) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[53]
+	mi := &file_randen_v1_random_proto_msgTypes[54]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3974,7 +4021,7 @@ func (x *GetTokensRequest_Text) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetTokensRequest_Text.ProtoReflect.Descriptor instead.
 func (*GetTokensRequest_Text) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{12, 0}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{13, 0}
 }
 
 func (x *GetTokensRequest_Text) GetLength() uint32 {
@@ -4007,7 +4054,7 @@ type GetTokensRequest_Uuid struct {
 
 func (x *GetTokensRequest_Uuid) Reset() {
 	*x = GetTokensRequest_Uuid{}
-	mi := &file_randen_v1_random_proto_msgTypes[54]
+	mi := &file_randen_v1_random_proto_msgTypes[55]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4019,7 +4066,7 @@ func (x *GetTokensRequest_Uuid) String() string {
 func (*GetTokensRequest_Uuid) ProtoMessage() {}
 
 func (x *GetTokensRequest_Uuid) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[54]
+	mi := &file_randen_v1_random_proto_msgTypes[55]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4032,7 +4079,7 @@ func (x *GetTokensRequest_Uuid) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetTokensRequest_Uuid.ProtoReflect.Descriptor instead.
 func (*GetTokensRequest_Uuid) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{12, 1}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{13, 1}
 }
 
 // Percentages. Each unit has one fixed place from 0 up to 100 in an experiment.
@@ -4048,7 +4095,7 @@ type AssignRequest_Range struct {
 
 func (x *AssignRequest_Range) Reset() {
 	*x = AssignRequest_Range{}
-	mi := &file_randen_v1_random_proto_msgTypes[55]
+	mi := &file_randen_v1_random_proto_msgTypes[56]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4060,7 +4107,7 @@ func (x *AssignRequest_Range) String() string {
 func (*AssignRequest_Range) ProtoMessage() {}
 
 func (x *AssignRequest_Range) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[55]
+	mi := &file_randen_v1_random_proto_msgTypes[56]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4073,7 +4120,7 @@ func (x *AssignRequest_Range) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AssignRequest_Range.ProtoReflect.Descriptor instead.
 func (*AssignRequest_Range) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{16, 0}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{17, 0}
 }
 
 func (x *AssignRequest_Range) GetFrom() float64 {
@@ -4106,7 +4153,7 @@ type AssignRequest_Arm struct {
 
 func (x *AssignRequest_Arm) Reset() {
 	*x = AssignRequest_Arm{}
-	mi := &file_randen_v1_random_proto_msgTypes[56]
+	mi := &file_randen_v1_random_proto_msgTypes[57]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4118,7 +4165,7 @@ func (x *AssignRequest_Arm) String() string {
 func (*AssignRequest_Arm) ProtoMessage() {}
 
 func (x *AssignRequest_Arm) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[56]
+	mi := &file_randen_v1_random_proto_msgTypes[57]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4131,7 +4178,7 @@ func (x *AssignRequest_Arm) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AssignRequest_Arm.ProtoReflect.Descriptor instead.
 func (*AssignRequest_Arm) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{16, 1}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{17, 1}
 }
 
 func (x *AssignRequest_Arm) GetName() string {
@@ -4175,7 +4222,7 @@ type BatchRequest_Draw struct {
 
 func (x *BatchRequest_Draw) Reset() {
 	*x = BatchRequest_Draw{}
-	mi := &file_randen_v1_random_proto_msgTypes[57]
+	mi := &file_randen_v1_random_proto_msgTypes[58]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4187,7 +4234,7 @@ func (x *BatchRequest_Draw) String() string {
 func (*BatchRequest_Draw) ProtoMessage() {}
 
 func (x *BatchRequest_Draw) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[57]
+	mi := &file_randen_v1_random_proto_msgTypes[58]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4200,7 +4247,7 @@ func (x *BatchRequest_Draw) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BatchRequest_Draw.ProtoReflect.Descriptor instead.
 func (*BatchRequest_Draw) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{18, 0}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{19, 0}
 }
 
 func (x *BatchRequest_Draw) GetRequest() isBatchRequest_Draw_Request {
@@ -4322,15 +4369,16 @@ func (*BatchRequest_Draw_Assign) isBatchRequest_Draw_Request() {}
 type BatchResponse_Error struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The gRPC status code that the single call gives.
-	Code          int32  `protobuf:"varint,1,opt,name=code,proto3" json:"code,omitempty"`
-	Message       string `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
+	Code          int32        `protobuf:"varint,1,opt,name=code,proto3" json:"code,omitempty"`
+	Message       string       `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
+	Detail        *ErrorDetail `protobuf:"bytes,3,opt,name=detail,proto3" json:"detail,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *BatchResponse_Error) Reset() {
 	*x = BatchResponse_Error{}
-	mi := &file_randen_v1_random_proto_msgTypes[58]
+	mi := &file_randen_v1_random_proto_msgTypes[59]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4342,7 +4390,7 @@ func (x *BatchResponse_Error) String() string {
 func (*BatchResponse_Error) ProtoMessage() {}
 
 func (x *BatchResponse_Error) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[58]
+	mi := &file_randen_v1_random_proto_msgTypes[59]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4355,7 +4403,7 @@ func (x *BatchResponse_Error) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BatchResponse_Error.ProtoReflect.Descriptor instead.
 func (*BatchResponse_Error) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{19, 0}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{20, 0}
 }
 
 func (x *BatchResponse_Error) GetCode() int32 {
@@ -4370,6 +4418,13 @@ func (x *BatchResponse_Error) GetMessage() string {
 		return x.Message
 	}
 	return ""
+}
+
+func (x *BatchResponse_Error) GetDetail() *ErrorDetail {
+	if x != nil {
+		return x.Detail
+	}
+	return nil
 }
 
 type BatchResponse_Result struct {
@@ -4391,7 +4446,7 @@ type BatchResponse_Result struct {
 
 func (x *BatchResponse_Result) Reset() {
 	*x = BatchResponse_Result{}
-	mi := &file_randen_v1_random_proto_msgTypes[59]
+	mi := &file_randen_v1_random_proto_msgTypes[60]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4403,7 +4458,7 @@ func (x *BatchResponse_Result) String() string {
 func (*BatchResponse_Result) ProtoMessage() {}
 
 func (x *BatchResponse_Result) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[59]
+	mi := &file_randen_v1_random_proto_msgTypes[60]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4416,7 +4471,7 @@ func (x *BatchResponse_Result) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BatchResponse_Result.ProtoReflect.Descriptor instead.
 func (*BatchResponse_Result) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{19, 1}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{20, 1}
 }
 
 func (x *BatchResponse_Result) GetResponse() isBatchResponse_Result_Response {
@@ -4571,7 +4626,7 @@ type GetInfoResponse_Limits struct {
 
 func (x *GetInfoResponse_Limits) Reset() {
 	*x = GetInfoResponse_Limits{}
-	mi := &file_randen_v1_random_proto_msgTypes[60]
+	mi := &file_randen_v1_random_proto_msgTypes[61]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4583,7 +4638,7 @@ func (x *GetInfoResponse_Limits) String() string {
 func (*GetInfoResponse_Limits) ProtoMessage() {}
 
 func (x *GetInfoResponse_Limits) ProtoReflect() protoreflect.Message {
-	mi := &file_randen_v1_random_proto_msgTypes[60]
+	mi := &file_randen_v1_random_proto_msgTypes[61]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4596,7 +4651,7 @@ func (x *GetInfoResponse_Limits) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetInfoResponse_Limits.ProtoReflect.Descriptor instead.
 func (*GetInfoResponse_Limits) Descriptor() ([]byte, []int) {
-	return file_randen_v1_random_proto_rawDescGZIP(), []int{25, 0}
+	return file_randen_v1_random_proto_rawDescGZIP(), []int{26, 0}
 }
 
 func (x *GetInfoResponse_Limits) GetMaxBytes() uint32 {
@@ -4664,7 +4719,9 @@ const file_randen_v1_random_proto_rawDesc = "" +
 	"\x13ELEMENT_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rELEMENT_INDEX\x10\x01\x12\x13\n" +
 	"\x0fELEMENT_INTEGER\x10\x02\x12\x10\n" +
-	"\fELEMENT_REAL\x10\x03\"\x9e\x01\n" +
+	"\fELEMENT_REAL\x10\x03\"0\n" +
+	"\vErrorDetail\x12!\n" +
+	"\fpassed_limit\x18\x01 \x01(\tR\vpassedLimit\"\x9e\x01\n" +
 	"\x0fGetBytesRequest\x12,\n" +
 	"\asession\x18\x01 \x01(\v2\x12.randen.v1.SessionR\asession\x12\x1b\n" +
 	"\x04size\x18\x02 \x01(\x04B\x020\x01H\x00R\x04size\x88\x01\x01\x12\x1a\n" +
@@ -4943,12 +5000,13 @@ const file_randen_v1_random_proto_rawDesc = "" +
 	"get_tokens\x18\x05 \x01(\v2\x1b.randen.v1.GetTokensRequestH\x00R\tgetTokens\x125\n" +
 	"\apermute\x18\x06 \x01(\v2\x19.randen.v1.PermuteRequestH\x00R\apermute\x122\n" +
 	"\x06assign\x18\a \x01(\v2\x18.randen.v1.AssignRequestH\x00R\x06assignB\t\n" +
-	"\arequest\"\xe7\x04\n" +
+	"\arequest\"\x97\x05\n" +
 	"\rBatchResponse\x129\n" +
-	"\aresults\x18\x01 \x03(\v2\x1f.randen.v1.BatchResponse.ResultR\aresults\x1a5\n" +
+	"\aresults\x18\x01 \x03(\v2\x1f.randen.v1.BatchResponse.ResultR\aresults\x1ae\n" +
 	"\x05Error\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\x05R\x04code\x12\x18\n" +
-	"\amessage\x18\x02 \x01(\tR\amessage\x1a\xe3\x03\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\x12.\n" +
+	"\x06detail\x18\x03 \x01(\v2\x16.randen.v1.ErrorDetailR\x06detail\x1a\xe3\x03\n" +
 	"\x06Result\x12:\n" +
 	"\tget_bytes\x18\x01 \x01(\v2\x1b.randen.v1.GetBytesResponseH\x00R\bgetBytes\x126\n" +
 	"\ashuffle\x18\x02 \x01(\v2\x1a.randen.v1.ShuffleResponseH\x00R\ashuffle\x123\n" +
@@ -5027,72 +5085,73 @@ func file_randen_v1_random_proto_rawDescGZIP() []byte {
 }
 
 var file_randen_v1_random_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_randen_v1_random_proto_msgTypes = make([]protoimpl.MessageInfo, 61)
+var file_randen_v1_random_proto_msgTypes = make([]protoimpl.MessageInfo, 62)
 var file_randen_v1_random_proto_goTypes = []any{
 	(Generator)(0),                               // 0: randen.v1.Generator
 	(Mode)(0),                                    // 1: randen.v1.Mode
 	(Packed_Element)(0),                          // 2: randen.v1.Packed.Element
 	(*Session)(nil),                              // 3: randen.v1.Session
 	(*Packed)(nil),                               // 4: randen.v1.Packed
-	(*GetBytesRequest)(nil),                      // 5: randen.v1.GetBytesRequest
-	(*GetBytesResponse)(nil),                     // 6: randen.v1.GetBytesResponse
-	(*StreamBytesRequest)(nil),                   // 7: randen.v1.StreamBytesRequest
-	(*StreamBytesResponse)(nil),                  // 8: randen.v1.StreamBytesResponse
-	(*ShuffleRequest)(nil),                       // 9: randen.v1.ShuffleRequest
-	(*ShuffleResponse)(nil),                      // 10: randen.v1.ShuffleResponse
-	(*SampleRequest)(nil),                        // 11: randen.v1.SampleRequest
-	(*SampleResponse)(nil),                       // 12: randen.v1.SampleResponse
-	(*GetNumbersRequest)(nil),                    // 13: randen.v1.GetNumbersRequest
-	(*GetNumbersResponse)(nil),                   // 14: randen.v1.GetNumbersResponse
-	(*GetTokensRequest)(nil),                     // 15: randen.v1.GetTokensRequest
-	(*GetTokensResponse)(nil),                    // 16: randen.v1.GetTokensResponse
-	(*PermuteRequest)(nil),                       // 17: randen.v1.PermuteRequest
-	(*PermuteResponse)(nil),                      // 18: randen.v1.PermuteResponse
-	(*AssignRequest)(nil),                        // 19: randen.v1.AssignRequest
-	(*AssignResponse)(nil),                       // 20: randen.v1.AssignResponse
-	(*BatchRequest)(nil),                         // 21: randen.v1.BatchRequest
-	(*BatchResponse)(nil),                        // 22: randen.v1.BatchResponse
-	(*StreamDrawRequest)(nil),                    // 23: randen.v1.StreamDrawRequest
-	(*StreamDrawResponse)(nil),                   // 24: randen.v1.StreamDrawResponse
-	(*OpenSessionRequest)(nil),                   // 25: randen.v1.OpenSessionRequest
-	(*OpenSessionResponse)(nil),                  // 26: randen.v1.OpenSessionResponse
-	(*GetInfoRequest)(nil),                       // 27: randen.v1.GetInfoRequest
-	(*GetInfoResponse)(nil),                      // 28: randen.v1.GetInfoResponse
-	(*GetNumbersRequest_Integer)(nil),            // 29: randen.v1.GetNumbersRequest.Integer
-	(*GetNumbersRequest_Uniform)(nil),            // 30: randen.v1.GetNumbersRequest.Uniform
-	(*GetNumbersRequest_Normal)(nil),             // 31: randen.v1.GetNumbersRequest.Normal
-	(*GetNumbersRequest_Exponential)(nil),        // 32: randen.v1.GetNumbersRequest.Exponential
-	(*GetNumbersRequest_Bernoulli)(nil),          // 33: randen.v1.GetNumbersRequest.Bernoulli
-	(*GetNumbersRequest_Lognormal)(nil),          // 34: randen.v1.GetNumbersRequest.Lognormal
-	(*GetNumbersRequest_Gamma)(nil),              // 35: randen.v1.GetNumbersRequest.Gamma
-	(*GetNumbersRequest_Beta)(nil),               // 36: randen.v1.GetNumbersRequest.Beta
-	(*GetNumbersRequest_StudentT)(nil),           // 37: randen.v1.GetNumbersRequest.StudentT
-	(*GetNumbersRequest_Weibull)(nil),            // 38: randen.v1.GetNumbersRequest.Weibull
-	(*GetNumbersRequest_Pareto)(nil),             // 39: randen.v1.GetNumbersRequest.Pareto
-	(*GetNumbersRequest_Laplace)(nil),            // 40: randen.v1.GetNumbersRequest.Laplace
-	(*GetNumbersRequest_Gumbel)(nil),             // 41: randen.v1.GetNumbersRequest.Gumbel
-	(*GetNumbersRequest_Triangular)(nil),         // 42: randen.v1.GetNumbersRequest.Triangular
-	(*GetNumbersRequest_TruncatedNormal)(nil),    // 43: randen.v1.GetNumbersRequest.TruncatedNormal
-	(*GetNumbersRequest_Poisson)(nil),            // 44: randen.v1.GetNumbersRequest.Poisson
-	(*GetNumbersRequest_Binomial)(nil),           // 45: randen.v1.GetNumbersRequest.Binomial
-	(*GetNumbersRequest_Geometric)(nil),          // 46: randen.v1.GetNumbersRequest.Geometric
-	(*GetNumbersRequest_NegativeBinomial)(nil),   // 47: randen.v1.GetNumbersRequest.NegativeBinomial
-	(*GetNumbersRequest_Hypergeometric)(nil),     // 48: randen.v1.GetNumbersRequest.Hypergeometric
-	(*GetNumbersRequest_Zipf)(nil),               // 49: randen.v1.GetNumbersRequest.Zipf
-	(*GetNumbersRequest_DiscreteLaplace)(nil),    // 50: randen.v1.GetNumbersRequest.DiscreteLaplace
-	(*GetNumbersRequest_DiscreteGaussian)(nil),   // 51: randen.v1.GetNumbersRequest.DiscreteGaussian
-	(*GetNumbersRequest_Dirichlet)(nil),          // 52: randen.v1.GetNumbersRequest.Dirichlet
-	(*GetNumbersRequest_Multinomial)(nil),        // 53: randen.v1.GetNumbersRequest.Multinomial
-	(*GetNumbersRequest_MultivariateNormal)(nil), // 54: randen.v1.GetNumbersRequest.MultivariateNormal
-	(*GetNumbersRequest_Column)(nil),             // 55: randen.v1.GetNumbersRequest.Column
-	(*GetTokensRequest_Text)(nil),                // 56: randen.v1.GetTokensRequest.Text
-	(*GetTokensRequest_Uuid)(nil),                // 57: randen.v1.GetTokensRequest.Uuid
-	(*AssignRequest_Range)(nil),                  // 58: randen.v1.AssignRequest.Range
-	(*AssignRequest_Arm)(nil),                    // 59: randen.v1.AssignRequest.Arm
-	(*BatchRequest_Draw)(nil),                    // 60: randen.v1.BatchRequest.Draw
-	(*BatchResponse_Error)(nil),                  // 61: randen.v1.BatchResponse.Error
-	(*BatchResponse_Result)(nil),                 // 62: randen.v1.BatchResponse.Result
-	(*GetInfoResponse_Limits)(nil),               // 63: randen.v1.GetInfoResponse.Limits
+	(*ErrorDetail)(nil),                          // 5: randen.v1.ErrorDetail
+	(*GetBytesRequest)(nil),                      // 6: randen.v1.GetBytesRequest
+	(*GetBytesResponse)(nil),                     // 7: randen.v1.GetBytesResponse
+	(*StreamBytesRequest)(nil),                   // 8: randen.v1.StreamBytesRequest
+	(*StreamBytesResponse)(nil),                  // 9: randen.v1.StreamBytesResponse
+	(*ShuffleRequest)(nil),                       // 10: randen.v1.ShuffleRequest
+	(*ShuffleResponse)(nil),                      // 11: randen.v1.ShuffleResponse
+	(*SampleRequest)(nil),                        // 12: randen.v1.SampleRequest
+	(*SampleResponse)(nil),                       // 13: randen.v1.SampleResponse
+	(*GetNumbersRequest)(nil),                    // 14: randen.v1.GetNumbersRequest
+	(*GetNumbersResponse)(nil),                   // 15: randen.v1.GetNumbersResponse
+	(*GetTokensRequest)(nil),                     // 16: randen.v1.GetTokensRequest
+	(*GetTokensResponse)(nil),                    // 17: randen.v1.GetTokensResponse
+	(*PermuteRequest)(nil),                       // 18: randen.v1.PermuteRequest
+	(*PermuteResponse)(nil),                      // 19: randen.v1.PermuteResponse
+	(*AssignRequest)(nil),                        // 20: randen.v1.AssignRequest
+	(*AssignResponse)(nil),                       // 21: randen.v1.AssignResponse
+	(*BatchRequest)(nil),                         // 22: randen.v1.BatchRequest
+	(*BatchResponse)(nil),                        // 23: randen.v1.BatchResponse
+	(*StreamDrawRequest)(nil),                    // 24: randen.v1.StreamDrawRequest
+	(*StreamDrawResponse)(nil),                   // 25: randen.v1.StreamDrawResponse
+	(*OpenSessionRequest)(nil),                   // 26: randen.v1.OpenSessionRequest
+	(*OpenSessionResponse)(nil),                  // 27: randen.v1.OpenSessionResponse
+	(*GetInfoRequest)(nil),                       // 28: randen.v1.GetInfoRequest
+	(*GetInfoResponse)(nil),                      // 29: randen.v1.GetInfoResponse
+	(*GetNumbersRequest_Integer)(nil),            // 30: randen.v1.GetNumbersRequest.Integer
+	(*GetNumbersRequest_Uniform)(nil),            // 31: randen.v1.GetNumbersRequest.Uniform
+	(*GetNumbersRequest_Normal)(nil),             // 32: randen.v1.GetNumbersRequest.Normal
+	(*GetNumbersRequest_Exponential)(nil),        // 33: randen.v1.GetNumbersRequest.Exponential
+	(*GetNumbersRequest_Bernoulli)(nil),          // 34: randen.v1.GetNumbersRequest.Bernoulli
+	(*GetNumbersRequest_Lognormal)(nil),          // 35: randen.v1.GetNumbersRequest.Lognormal
+	(*GetNumbersRequest_Gamma)(nil),              // 36: randen.v1.GetNumbersRequest.Gamma
+	(*GetNumbersRequest_Beta)(nil),               // 37: randen.v1.GetNumbersRequest.Beta
+	(*GetNumbersRequest_StudentT)(nil),           // 38: randen.v1.GetNumbersRequest.StudentT
+	(*GetNumbersRequest_Weibull)(nil),            // 39: randen.v1.GetNumbersRequest.Weibull
+	(*GetNumbersRequest_Pareto)(nil),             // 40: randen.v1.GetNumbersRequest.Pareto
+	(*GetNumbersRequest_Laplace)(nil),            // 41: randen.v1.GetNumbersRequest.Laplace
+	(*GetNumbersRequest_Gumbel)(nil),             // 42: randen.v1.GetNumbersRequest.Gumbel
+	(*GetNumbersRequest_Triangular)(nil),         // 43: randen.v1.GetNumbersRequest.Triangular
+	(*GetNumbersRequest_TruncatedNormal)(nil),    // 44: randen.v1.GetNumbersRequest.TruncatedNormal
+	(*GetNumbersRequest_Poisson)(nil),            // 45: randen.v1.GetNumbersRequest.Poisson
+	(*GetNumbersRequest_Binomial)(nil),           // 46: randen.v1.GetNumbersRequest.Binomial
+	(*GetNumbersRequest_Geometric)(nil),          // 47: randen.v1.GetNumbersRequest.Geometric
+	(*GetNumbersRequest_NegativeBinomial)(nil),   // 48: randen.v1.GetNumbersRequest.NegativeBinomial
+	(*GetNumbersRequest_Hypergeometric)(nil),     // 49: randen.v1.GetNumbersRequest.Hypergeometric
+	(*GetNumbersRequest_Zipf)(nil),               // 50: randen.v1.GetNumbersRequest.Zipf
+	(*GetNumbersRequest_DiscreteLaplace)(nil),    // 51: randen.v1.GetNumbersRequest.DiscreteLaplace
+	(*GetNumbersRequest_DiscreteGaussian)(nil),   // 52: randen.v1.GetNumbersRequest.DiscreteGaussian
+	(*GetNumbersRequest_Dirichlet)(nil),          // 53: randen.v1.GetNumbersRequest.Dirichlet
+	(*GetNumbersRequest_Multinomial)(nil),        // 54: randen.v1.GetNumbersRequest.Multinomial
+	(*GetNumbersRequest_MultivariateNormal)(nil), // 55: randen.v1.GetNumbersRequest.MultivariateNormal
+	(*GetNumbersRequest_Column)(nil),             // 56: randen.v1.GetNumbersRequest.Column
+	(*GetTokensRequest_Text)(nil),                // 57: randen.v1.GetTokensRequest.Text
+	(*GetTokensRequest_Uuid)(nil),                // 58: randen.v1.GetTokensRequest.Uuid
+	(*AssignRequest_Range)(nil),                  // 59: randen.v1.AssignRequest.Range
+	(*AssignRequest_Arm)(nil),                    // 60: randen.v1.AssignRequest.Arm
+	(*BatchRequest_Draw)(nil),                    // 61: randen.v1.BatchRequest.Draw
+	(*BatchResponse_Error)(nil),                  // 62: randen.v1.BatchResponse.Error
+	(*BatchResponse_Result)(nil),                 // 63: randen.v1.BatchResponse.Result
+	(*GetInfoResponse_Limits)(nil),               // 64: randen.v1.GetInfoResponse.Limits
 }
 var file_randen_v1_random_proto_depIdxs = []int32{
 	0,  // 0: randen.v1.Session.generator:type_name -> randen.v1.Generator
@@ -5108,97 +5167,98 @@ var file_randen_v1_random_proto_depIdxs = []int32{
 	1,  // 10: randen.v1.SampleResponse.mode:type_name -> randen.v1.Mode
 	4,  // 11: randen.v1.SampleResponse.packed:type_name -> randen.v1.Packed
 	3,  // 12: randen.v1.GetNumbersRequest.session:type_name -> randen.v1.Session
-	29, // 13: randen.v1.GetNumbersRequest.integer:type_name -> randen.v1.GetNumbersRequest.Integer
-	30, // 14: randen.v1.GetNumbersRequest.uniform:type_name -> randen.v1.GetNumbersRequest.Uniform
-	31, // 15: randen.v1.GetNumbersRequest.normal:type_name -> randen.v1.GetNumbersRequest.Normal
-	32, // 16: randen.v1.GetNumbersRequest.exponential:type_name -> randen.v1.GetNumbersRequest.Exponential
-	33, // 17: randen.v1.GetNumbersRequest.bernoulli:type_name -> randen.v1.GetNumbersRequest.Bernoulli
-	34, // 18: randen.v1.GetNumbersRequest.lognormal:type_name -> randen.v1.GetNumbersRequest.Lognormal
-	35, // 19: randen.v1.GetNumbersRequest.gamma:type_name -> randen.v1.GetNumbersRequest.Gamma
-	36, // 20: randen.v1.GetNumbersRequest.beta:type_name -> randen.v1.GetNumbersRequest.Beta
-	37, // 21: randen.v1.GetNumbersRequest.student_t:type_name -> randen.v1.GetNumbersRequest.StudentT
-	38, // 22: randen.v1.GetNumbersRequest.weibull:type_name -> randen.v1.GetNumbersRequest.Weibull
-	39, // 23: randen.v1.GetNumbersRequest.pareto:type_name -> randen.v1.GetNumbersRequest.Pareto
-	40, // 24: randen.v1.GetNumbersRequest.laplace:type_name -> randen.v1.GetNumbersRequest.Laplace
-	41, // 25: randen.v1.GetNumbersRequest.gumbel:type_name -> randen.v1.GetNumbersRequest.Gumbel
-	42, // 26: randen.v1.GetNumbersRequest.triangular:type_name -> randen.v1.GetNumbersRequest.Triangular
-	43, // 27: randen.v1.GetNumbersRequest.truncated_normal:type_name -> randen.v1.GetNumbersRequest.TruncatedNormal
-	44, // 28: randen.v1.GetNumbersRequest.poisson:type_name -> randen.v1.GetNumbersRequest.Poisson
-	45, // 29: randen.v1.GetNumbersRequest.binomial:type_name -> randen.v1.GetNumbersRequest.Binomial
-	46, // 30: randen.v1.GetNumbersRequest.geometric:type_name -> randen.v1.GetNumbersRequest.Geometric
-	47, // 31: randen.v1.GetNumbersRequest.negative_binomial:type_name -> randen.v1.GetNumbersRequest.NegativeBinomial
-	48, // 32: randen.v1.GetNumbersRequest.hypergeometric:type_name -> randen.v1.GetNumbersRequest.Hypergeometric
-	49, // 33: randen.v1.GetNumbersRequest.zipf:type_name -> randen.v1.GetNumbersRequest.Zipf
-	50, // 34: randen.v1.GetNumbersRequest.discrete_laplace:type_name -> randen.v1.GetNumbersRequest.DiscreteLaplace
-	51, // 35: randen.v1.GetNumbersRequest.discrete_gaussian:type_name -> randen.v1.GetNumbersRequest.DiscreteGaussian
-	52, // 36: randen.v1.GetNumbersRequest.dirichlet:type_name -> randen.v1.GetNumbersRequest.Dirichlet
-	53, // 37: randen.v1.GetNumbersRequest.multinomial:type_name -> randen.v1.GetNumbersRequest.Multinomial
-	54, // 38: randen.v1.GetNumbersRequest.multivariate_normal:type_name -> randen.v1.GetNumbersRequest.MultivariateNormal
-	55, // 39: randen.v1.GetNumbersRequest.each:type_name -> randen.v1.GetNumbersRequest.Column
+	30, // 13: randen.v1.GetNumbersRequest.integer:type_name -> randen.v1.GetNumbersRequest.Integer
+	31, // 14: randen.v1.GetNumbersRequest.uniform:type_name -> randen.v1.GetNumbersRequest.Uniform
+	32, // 15: randen.v1.GetNumbersRequest.normal:type_name -> randen.v1.GetNumbersRequest.Normal
+	33, // 16: randen.v1.GetNumbersRequest.exponential:type_name -> randen.v1.GetNumbersRequest.Exponential
+	34, // 17: randen.v1.GetNumbersRequest.bernoulli:type_name -> randen.v1.GetNumbersRequest.Bernoulli
+	35, // 18: randen.v1.GetNumbersRequest.lognormal:type_name -> randen.v1.GetNumbersRequest.Lognormal
+	36, // 19: randen.v1.GetNumbersRequest.gamma:type_name -> randen.v1.GetNumbersRequest.Gamma
+	37, // 20: randen.v1.GetNumbersRequest.beta:type_name -> randen.v1.GetNumbersRequest.Beta
+	38, // 21: randen.v1.GetNumbersRequest.student_t:type_name -> randen.v1.GetNumbersRequest.StudentT
+	39, // 22: randen.v1.GetNumbersRequest.weibull:type_name -> randen.v1.GetNumbersRequest.Weibull
+	40, // 23: randen.v1.GetNumbersRequest.pareto:type_name -> randen.v1.GetNumbersRequest.Pareto
+	41, // 24: randen.v1.GetNumbersRequest.laplace:type_name -> randen.v1.GetNumbersRequest.Laplace
+	42, // 25: randen.v1.GetNumbersRequest.gumbel:type_name -> randen.v1.GetNumbersRequest.Gumbel
+	43, // 26: randen.v1.GetNumbersRequest.triangular:type_name -> randen.v1.GetNumbersRequest.Triangular
+	44, // 27: randen.v1.GetNumbersRequest.truncated_normal:type_name -> randen.v1.GetNumbersRequest.TruncatedNormal
+	45, // 28: randen.v1.GetNumbersRequest.poisson:type_name -> randen.v1.GetNumbersRequest.Poisson
+	46, // 29: randen.v1.GetNumbersRequest.binomial:type_name -> randen.v1.GetNumbersRequest.Binomial
+	47, // 30: randen.v1.GetNumbersRequest.geometric:type_name -> randen.v1.GetNumbersRequest.Geometric
+	48, // 31: randen.v1.GetNumbersRequest.negative_binomial:type_name -> randen.v1.GetNumbersRequest.NegativeBinomial
+	49, // 32: randen.v1.GetNumbersRequest.hypergeometric:type_name -> randen.v1.GetNumbersRequest.Hypergeometric
+	50, // 33: randen.v1.GetNumbersRequest.zipf:type_name -> randen.v1.GetNumbersRequest.Zipf
+	51, // 34: randen.v1.GetNumbersRequest.discrete_laplace:type_name -> randen.v1.GetNumbersRequest.DiscreteLaplace
+	52, // 35: randen.v1.GetNumbersRequest.discrete_gaussian:type_name -> randen.v1.GetNumbersRequest.DiscreteGaussian
+	53, // 36: randen.v1.GetNumbersRequest.dirichlet:type_name -> randen.v1.GetNumbersRequest.Dirichlet
+	54, // 37: randen.v1.GetNumbersRequest.multinomial:type_name -> randen.v1.GetNumbersRequest.Multinomial
+	55, // 38: randen.v1.GetNumbersRequest.multivariate_normal:type_name -> randen.v1.GetNumbersRequest.MultivariateNormal
+	56, // 39: randen.v1.GetNumbersRequest.each:type_name -> randen.v1.GetNumbersRequest.Column
 	1,  // 40: randen.v1.GetNumbersResponse.mode:type_name -> randen.v1.Mode
 	4,  // 41: randen.v1.GetNumbersResponse.packed:type_name -> randen.v1.Packed
 	3,  // 42: randen.v1.GetTokensRequest.session:type_name -> randen.v1.Session
-	56, // 43: randen.v1.GetTokensRequest.text:type_name -> randen.v1.GetTokensRequest.Text
-	57, // 44: randen.v1.GetTokensRequest.uuid:type_name -> randen.v1.GetTokensRequest.Uuid
+	57, // 43: randen.v1.GetTokensRequest.text:type_name -> randen.v1.GetTokensRequest.Text
+	58, // 44: randen.v1.GetTokensRequest.uuid:type_name -> randen.v1.GetTokensRequest.Uuid
 	1,  // 45: randen.v1.GetTokensResponse.mode:type_name -> randen.v1.Mode
 	3,  // 46: randen.v1.PermuteRequest.session:type_name -> randen.v1.Session
 	1,  // 47: randen.v1.PermuteResponse.mode:type_name -> randen.v1.Mode
 	4,  // 48: randen.v1.PermuteResponse.packed:type_name -> randen.v1.Packed
 	3,  // 49: randen.v1.AssignRequest.session:type_name -> randen.v1.Session
-	59, // 50: randen.v1.AssignRequest.arms:type_name -> randen.v1.AssignRequest.Arm
+	60, // 50: randen.v1.AssignRequest.arms:type_name -> randen.v1.AssignRequest.Arm
 	1,  // 51: randen.v1.AssignResponse.mode:type_name -> randen.v1.Mode
 	4,  // 52: randen.v1.AssignResponse.packed:type_name -> randen.v1.Packed
-	60, // 53: randen.v1.BatchRequest.draws:type_name -> randen.v1.BatchRequest.Draw
-	62, // 54: randen.v1.BatchResponse.results:type_name -> randen.v1.BatchResponse.Result
-	60, // 55: randen.v1.StreamDrawRequest.draw:type_name -> randen.v1.BatchRequest.Draw
-	62, // 56: randen.v1.StreamDrawResponse.result:type_name -> randen.v1.BatchResponse.Result
+	61, // 53: randen.v1.BatchRequest.draws:type_name -> randen.v1.BatchRequest.Draw
+	63, // 54: randen.v1.BatchResponse.results:type_name -> randen.v1.BatchResponse.Result
+	61, // 55: randen.v1.StreamDrawRequest.draw:type_name -> randen.v1.BatchRequest.Draw
+	63, // 56: randen.v1.StreamDrawResponse.result:type_name -> randen.v1.BatchResponse.Result
 	3,  // 57: randen.v1.OpenSessionResponse.session:type_name -> randen.v1.Session
-	63, // 58: randen.v1.GetInfoResponse.limits:type_name -> randen.v1.GetInfoResponse.Limits
-	58, // 59: randen.v1.AssignRequest.Arm.range:type_name -> randen.v1.AssignRequest.Range
-	5,  // 60: randen.v1.BatchRequest.Draw.get_bytes:type_name -> randen.v1.GetBytesRequest
-	9,  // 61: randen.v1.BatchRequest.Draw.shuffle:type_name -> randen.v1.ShuffleRequest
-	11, // 62: randen.v1.BatchRequest.Draw.sample:type_name -> randen.v1.SampleRequest
-	13, // 63: randen.v1.BatchRequest.Draw.get_numbers:type_name -> randen.v1.GetNumbersRequest
-	15, // 64: randen.v1.BatchRequest.Draw.get_tokens:type_name -> randen.v1.GetTokensRequest
-	17, // 65: randen.v1.BatchRequest.Draw.permute:type_name -> randen.v1.PermuteRequest
-	19, // 66: randen.v1.BatchRequest.Draw.assign:type_name -> randen.v1.AssignRequest
-	6,  // 67: randen.v1.BatchResponse.Result.get_bytes:type_name -> randen.v1.GetBytesResponse
-	10, // 68: randen.v1.BatchResponse.Result.shuffle:type_name -> randen.v1.ShuffleResponse
-	12, // 69: randen.v1.BatchResponse.Result.sample:type_name -> randen.v1.SampleResponse
-	14, // 70: randen.v1.BatchResponse.Result.get_numbers:type_name -> randen.v1.GetNumbersResponse
-	16, // 71: randen.v1.BatchResponse.Result.get_tokens:type_name -> randen.v1.GetTokensResponse
-	18, // 72: randen.v1.BatchResponse.Result.permute:type_name -> randen.v1.PermuteResponse
-	20, // 73: randen.v1.BatchResponse.Result.assign:type_name -> randen.v1.AssignResponse
-	61, // 74: randen.v1.BatchResponse.Result.error:type_name -> randen.v1.BatchResponse.Error
-	5,  // 75: randen.v1.RandomService.GetBytes:input_type -> randen.v1.GetBytesRequest
-	7,  // 76: randen.v1.RandomService.StreamBytes:input_type -> randen.v1.StreamBytesRequest
-	9,  // 77: randen.v1.RandomService.Shuffle:input_type -> randen.v1.ShuffleRequest
-	11, // 78: randen.v1.RandomService.Sample:input_type -> randen.v1.SampleRequest
-	13, // 79: randen.v1.RandomService.GetNumbers:input_type -> randen.v1.GetNumbersRequest
-	15, // 80: randen.v1.RandomService.GetTokens:input_type -> randen.v1.GetTokensRequest
-	17, // 81: randen.v1.RandomService.Permute:input_type -> randen.v1.PermuteRequest
-	19, // 82: randen.v1.RandomService.Assign:input_type -> randen.v1.AssignRequest
-	21, // 83: randen.v1.RandomService.Batch:input_type -> randen.v1.BatchRequest
-	23, // 84: randen.v1.RandomService.StreamDraw:input_type -> randen.v1.StreamDrawRequest
-	25, // 85: randen.v1.RandomService.OpenSession:input_type -> randen.v1.OpenSessionRequest
-	27, // 86: randen.v1.RandomService.GetInfo:input_type -> randen.v1.GetInfoRequest
-	6,  // 87: randen.v1.RandomService.GetBytes:output_type -> randen.v1.GetBytesResponse
-	8,  // 88: randen.v1.RandomService.StreamBytes:output_type -> randen.v1.StreamBytesResponse
-	10, // 89: randen.v1.RandomService.Shuffle:output_type -> randen.v1.ShuffleResponse
-	12, // 90: randen.v1.RandomService.Sample:output_type -> randen.v1.SampleResponse
-	14, // 91: randen.v1.RandomService.GetNumbers:output_type -> randen.v1.GetNumbersResponse
-	16, // 92: randen.v1.RandomService.GetTokens:output_type -> randen.v1.GetTokensResponse
-	18, // 93: randen.v1.RandomService.Permute:output_type -> randen.v1.PermuteResponse
-	20, // 94: randen.v1.RandomService.Assign:output_type -> randen.v1.AssignResponse
-	22, // 95: randen.v1.RandomService.Batch:output_type -> randen.v1.BatchResponse
-	24, // 96: randen.v1.RandomService.StreamDraw:output_type -> randen.v1.StreamDrawResponse
-	26, // 97: randen.v1.RandomService.OpenSession:output_type -> randen.v1.OpenSessionResponse
-	28, // 98: randen.v1.RandomService.GetInfo:output_type -> randen.v1.GetInfoResponse
-	87, // [87:99] is the sub-list for method output_type
-	75, // [75:87] is the sub-list for method input_type
-	75, // [75:75] is the sub-list for extension type_name
-	75, // [75:75] is the sub-list for extension extendee
-	0,  // [0:75] is the sub-list for field type_name
+	64, // 58: randen.v1.GetInfoResponse.limits:type_name -> randen.v1.GetInfoResponse.Limits
+	59, // 59: randen.v1.AssignRequest.Arm.range:type_name -> randen.v1.AssignRequest.Range
+	6,  // 60: randen.v1.BatchRequest.Draw.get_bytes:type_name -> randen.v1.GetBytesRequest
+	10, // 61: randen.v1.BatchRequest.Draw.shuffle:type_name -> randen.v1.ShuffleRequest
+	12, // 62: randen.v1.BatchRequest.Draw.sample:type_name -> randen.v1.SampleRequest
+	14, // 63: randen.v1.BatchRequest.Draw.get_numbers:type_name -> randen.v1.GetNumbersRequest
+	16, // 64: randen.v1.BatchRequest.Draw.get_tokens:type_name -> randen.v1.GetTokensRequest
+	18, // 65: randen.v1.BatchRequest.Draw.permute:type_name -> randen.v1.PermuteRequest
+	20, // 66: randen.v1.BatchRequest.Draw.assign:type_name -> randen.v1.AssignRequest
+	5,  // 67: randen.v1.BatchResponse.Error.detail:type_name -> randen.v1.ErrorDetail
+	7,  // 68: randen.v1.BatchResponse.Result.get_bytes:type_name -> randen.v1.GetBytesResponse
+	11, // 69: randen.v1.BatchResponse.Result.shuffle:type_name -> randen.v1.ShuffleResponse
+	13, // 70: randen.v1.BatchResponse.Result.sample:type_name -> randen.v1.SampleResponse
+	15, // 71: randen.v1.BatchResponse.Result.get_numbers:type_name -> randen.v1.GetNumbersResponse
+	17, // 72: randen.v1.BatchResponse.Result.get_tokens:type_name -> randen.v1.GetTokensResponse
+	19, // 73: randen.v1.BatchResponse.Result.permute:type_name -> randen.v1.PermuteResponse
+	21, // 74: randen.v1.BatchResponse.Result.assign:type_name -> randen.v1.AssignResponse
+	62, // 75: randen.v1.BatchResponse.Result.error:type_name -> randen.v1.BatchResponse.Error
+	6,  // 76: randen.v1.RandomService.GetBytes:input_type -> randen.v1.GetBytesRequest
+	8,  // 77: randen.v1.RandomService.StreamBytes:input_type -> randen.v1.StreamBytesRequest
+	10, // 78: randen.v1.RandomService.Shuffle:input_type -> randen.v1.ShuffleRequest
+	12, // 79: randen.v1.RandomService.Sample:input_type -> randen.v1.SampleRequest
+	14, // 80: randen.v1.RandomService.GetNumbers:input_type -> randen.v1.GetNumbersRequest
+	16, // 81: randen.v1.RandomService.GetTokens:input_type -> randen.v1.GetTokensRequest
+	18, // 82: randen.v1.RandomService.Permute:input_type -> randen.v1.PermuteRequest
+	20, // 83: randen.v1.RandomService.Assign:input_type -> randen.v1.AssignRequest
+	22, // 84: randen.v1.RandomService.Batch:input_type -> randen.v1.BatchRequest
+	24, // 85: randen.v1.RandomService.StreamDraw:input_type -> randen.v1.StreamDrawRequest
+	26, // 86: randen.v1.RandomService.OpenSession:input_type -> randen.v1.OpenSessionRequest
+	28, // 87: randen.v1.RandomService.GetInfo:input_type -> randen.v1.GetInfoRequest
+	7,  // 88: randen.v1.RandomService.GetBytes:output_type -> randen.v1.GetBytesResponse
+	9,  // 89: randen.v1.RandomService.StreamBytes:output_type -> randen.v1.StreamBytesResponse
+	11, // 90: randen.v1.RandomService.Shuffle:output_type -> randen.v1.ShuffleResponse
+	13, // 91: randen.v1.RandomService.Sample:output_type -> randen.v1.SampleResponse
+	15, // 92: randen.v1.RandomService.GetNumbers:output_type -> randen.v1.GetNumbersResponse
+	17, // 93: randen.v1.RandomService.GetTokens:output_type -> randen.v1.GetTokensResponse
+	19, // 94: randen.v1.RandomService.Permute:output_type -> randen.v1.PermuteResponse
+	21, // 95: randen.v1.RandomService.Assign:output_type -> randen.v1.AssignResponse
+	23, // 96: randen.v1.RandomService.Batch:output_type -> randen.v1.BatchResponse
+	25, // 97: randen.v1.RandomService.StreamDraw:output_type -> randen.v1.StreamDrawResponse
+	27, // 98: randen.v1.RandomService.OpenSession:output_type -> randen.v1.OpenSessionResponse
+	29, // 99: randen.v1.RandomService.GetInfo:output_type -> randen.v1.GetInfoResponse
+	88, // [88:100] is the sub-list for method output_type
+	76, // [76:88] is the sub-list for method input_type
+	76, // [76:76] is the sub-list for extension type_name
+	76, // [76:76] is the sub-list for extension extendee
+	0,  // [0:76] is the sub-list for field type_name
 }
 
 func init() { file_randen_v1_random_proto_init() }
@@ -5211,14 +5271,14 @@ func file_randen_v1_random_proto_init() {
 		(*Session_Exported)(nil),
 		(*Session_Token)(nil),
 	}
-	file_randen_v1_random_proto_msgTypes[2].OneofWrappers = []any{}
-	file_randen_v1_random_proto_msgTypes[4].OneofWrappers = []any{
+	file_randen_v1_random_proto_msgTypes[3].OneofWrappers = []any{}
+	file_randen_v1_random_proto_msgTypes[5].OneofWrappers = []any{
 		(*StreamBytesRequest_Size)(nil),
 		(*StreamBytesRequest_Unbounded)(nil),
 	}
-	file_randen_v1_random_proto_msgTypes[6].OneofWrappers = []any{}
-	file_randen_v1_random_proto_msgTypes[8].OneofWrappers = []any{}
-	file_randen_v1_random_proto_msgTypes[10].OneofWrappers = []any{
+	file_randen_v1_random_proto_msgTypes[7].OneofWrappers = []any{}
+	file_randen_v1_random_proto_msgTypes[9].OneofWrappers = []any{}
+	file_randen_v1_random_proto_msgTypes[11].OneofWrappers = []any{
 		(*GetNumbersRequest_Integer_)(nil),
 		(*GetNumbersRequest_Uniform_)(nil),
 		(*GetNumbersRequest_Normal_)(nil),
@@ -5246,12 +5306,11 @@ func file_randen_v1_random_proto_init() {
 		(*GetNumbersRequest_Multinomial_)(nil),
 		(*GetNumbersRequest_MultivariateNormal_)(nil),
 	}
-	file_randen_v1_random_proto_msgTypes[12].OneofWrappers = []any{
+	file_randen_v1_random_proto_msgTypes[13].OneofWrappers = []any{
 		(*GetTokensRequest_Text_)(nil),
 		(*GetTokensRequest_Uuid_)(nil),
 	}
-	file_randen_v1_random_proto_msgTypes[14].OneofWrappers = []any{}
-	file_randen_v1_random_proto_msgTypes[26].OneofWrappers = []any{}
+	file_randen_v1_random_proto_msgTypes[15].OneofWrappers = []any{}
 	file_randen_v1_random_proto_msgTypes[27].OneofWrappers = []any{}
 	file_randen_v1_random_proto_msgTypes[28].OneofWrappers = []any{}
 	file_randen_v1_random_proto_msgTypes[29].OneofWrappers = []any{}
@@ -5274,11 +5333,12 @@ func file_randen_v1_random_proto_init() {
 	file_randen_v1_random_proto_msgTypes[46].OneofWrappers = []any{}
 	file_randen_v1_random_proto_msgTypes[47].OneofWrappers = []any{}
 	file_randen_v1_random_proto_msgTypes[48].OneofWrappers = []any{}
-	file_randen_v1_random_proto_msgTypes[50].OneofWrappers = []any{}
-	file_randen_v1_random_proto_msgTypes[53].OneofWrappers = []any{}
-	file_randen_v1_random_proto_msgTypes[55].OneofWrappers = []any{}
+	file_randen_v1_random_proto_msgTypes[49].OneofWrappers = []any{}
+	file_randen_v1_random_proto_msgTypes[51].OneofWrappers = []any{}
+	file_randen_v1_random_proto_msgTypes[54].OneofWrappers = []any{}
 	file_randen_v1_random_proto_msgTypes[56].OneofWrappers = []any{}
-	file_randen_v1_random_proto_msgTypes[57].OneofWrappers = []any{
+	file_randen_v1_random_proto_msgTypes[57].OneofWrappers = []any{}
+	file_randen_v1_random_proto_msgTypes[58].OneofWrappers = []any{
 		(*BatchRequest_Draw_GetBytes)(nil),
 		(*BatchRequest_Draw_Shuffle)(nil),
 		(*BatchRequest_Draw_Sample)(nil),
@@ -5287,7 +5347,7 @@ func file_randen_v1_random_proto_init() {
 		(*BatchRequest_Draw_Permute)(nil),
 		(*BatchRequest_Draw_Assign)(nil),
 	}
-	file_randen_v1_random_proto_msgTypes[59].OneofWrappers = []any{
+	file_randen_v1_random_proto_msgTypes[60].OneofWrappers = []any{
 		(*BatchResponse_Result_GetBytes)(nil),
 		(*BatchResponse_Result_Shuffle)(nil),
 		(*BatchResponse_Result_Sample)(nil),
@@ -5303,7 +5363,7 @@ func file_randen_v1_random_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_randen_v1_random_proto_rawDesc), len(file_randen_v1_random_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   61,
+			NumMessages:   62,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

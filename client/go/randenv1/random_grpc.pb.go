@@ -50,9 +50,8 @@ const (
 //	                     sooner than the trailer grpc-retry-pushback-ms says, if there is one
 //	UNAVAILABLE          the server is shutting down or has no entropy; retry
 //
-// Unknown fields and enum values are errors. No reply is larger than 4 MiB. The refusal of a request
-// that is too large for one call ends with the name of a field of GetInfoResponse.Limits in
-// parentheses, such as "(max_items)". StreamDraw returns a result of any size.
+// Unknown fields and enum values are errors. No reply is larger than 4 MiB. The error for a request
+// that is too large for one call has an ErrorDetail. StreamDraw returns a result of any size.
 type RandomServiceClient interface {
 	// Returns bytes.
 	GetBytes(ctx context.Context, in *GetBytesRequest, opts ...grpc.CallOption) (*GetBytesResponse, error)
@@ -243,9 +242,8 @@ func (c *randomServiceClient) GetInfo(ctx context.Context, in *GetInfoRequest, o
 //	                     sooner than the trailer grpc-retry-pushback-ms says, if there is one
 //	UNAVAILABLE          the server is shutting down or has no entropy; retry
 //
-// Unknown fields and enum values are errors. No reply is larger than 4 MiB. The refusal of a request
-// that is too large for one call ends with the name of a field of GetInfoResponse.Limits in
-// parentheses, such as "(max_items)". StreamDraw returns a result of any size.
+// Unknown fields and enum values are errors. No reply is larger than 4 MiB. The error for a request
+// that is too large for one call has an ErrorDetail. StreamDraw returns a result of any size.
 type RandomServiceServer interface {
 	// Returns bytes.
 	GetBytes(context.Context, *GetBytesRequest) (*GetBytesResponse, error)

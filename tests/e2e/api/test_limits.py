@@ -2,6 +2,7 @@
 
 import grpc
 import pytest
+from randen.v1 import random_pb2 as pb
 
 S = {"seed": "limits"}
 LAST = 2**64 - 1
@@ -103,3 +104,15 @@ def test_set_up_is_counted_as_the_api_page_says(refusal, generator, work):
     sessions = [S | {"draw": draw, "generator": f"GENERATOR_{generator}"} for draw in range(3000)]
     draws = [{"get_bytes": {"session": session, "offset": 1, "size": 1}} for session in sessions]
     assert f"work is {3000 * work}; the limit" in refusal("Batch", draws=draws)
+
+
+def test_a_passed_limit_is_named_in_a_structured_detail(daemon):
+    def detail(request):
+        trailers = daemon.stub.GetBytes.future(request).exception().trailing_metadata()
+        return dict(trailers).get("randen.v1.errordetail-bin")
+
+    too_many = pb.GetBytesRequest(size=5_000_000)
+    assert pb.ErrorDetail.FromString(detail(too_many)).passed_limit == "max_bytes"
+    assert detail(pb.GetBytesRequest()) is None
+    (result,) = daemon.stub.Batch(pb.BatchRequest(draws=[{"get_bytes": too_many}])).results
+    assert result.error.detail.passed_limit == "max_bytes"

@@ -67,6 +67,12 @@ class Packed(_message.Message):
     element: Packed.Element
     def __init__(self, data: _Optional[bytes] = ..., width: _Optional[int] = ..., element: _Optional[_Union[Packed.Element, str]] = ...) -> None: ...
 
+class ErrorDetail(_message.Message):
+    __slots__ = ("passed_limit",)
+    PASSED_LIMIT_FIELD_NUMBER: _ClassVar[int]
+    passed_limit: str
+    def __init__(self, passed_limit: _Optional[str] = ...) -> None: ...
+
 class GetBytesRequest(_message.Message):
     __slots__ = ("session", "size", "offset", "key_grade")
     SESSION_FIELD_NUMBER: _ClassVar[int]
@@ -555,12 +561,14 @@ class BatchRequest(_message.Message):
 class BatchResponse(_message.Message):
     __slots__ = ("results",)
     class Error(_message.Message):
-        __slots__ = ("code", "message")
+        __slots__ = ("code", "message", "detail")
         CODE_FIELD_NUMBER: _ClassVar[int]
         MESSAGE_FIELD_NUMBER: _ClassVar[int]
+        DETAIL_FIELD_NUMBER: _ClassVar[int]
         code: int
         message: str
-        def __init__(self, code: _Optional[int] = ..., message: _Optional[str] = ...) -> None: ...
+        detail: ErrorDetail
+        def __init__(self, code: _Optional[int] = ..., message: _Optional[str] = ..., detail: _Optional[_Union[ErrorDetail, _Mapping]] = ...) -> None: ...
     class Result(_message.Message):
         __slots__ = ("get_bytes", "shuffle", "sample", "get_numbers", "get_tokens", "permute", "assign", "error")
         GET_BYTES_FIELD_NUMBER: _ClassVar[int]

@@ -17,9 +17,8 @@ class RandomServiceStub(object):
     RESOURCE_EXHAUSTED   the server is overloaded or a quota is spent; back off and retry, no
     sooner than the trailer grpc-retry-pushback-ms says, if there is one
     UNAVAILABLE          the server is shutting down or has no entropy; retry
-    Unknown fields and enum values are errors. No reply is larger than 4 MiB. The refusal of a request
-    that is too large for one call ends with the name of a field of GetInfoResponse.Limits in
-    parentheses, such as "(max_items)". StreamDraw returns a result of any size.
+    Unknown fields and enum values are errors. No reply is larger than 4 MiB. The error for a request
+    that is too large for one call has an ErrorDetail. StreamDraw returns a result of any size.
     """
 
     def __init__(self, channel):
@@ -102,9 +101,8 @@ class RandomServiceServicer(object):
     RESOURCE_EXHAUSTED   the server is overloaded or a quota is spent; back off and retry, no
     sooner than the trailer grpc-retry-pushback-ms says, if there is one
     UNAVAILABLE          the server is shutting down or has no entropy; retry
-    Unknown fields and enum values are errors. No reply is larger than 4 MiB. The refusal of a request
-    that is too large for one call ends with the name of a field of GetInfoResponse.Limits in
-    parentheses, such as "(max_items)". StreamDraw returns a result of any size.
+    Unknown fields and enum values are errors. No reply is larger than 4 MiB. The error for a request
+    that is too large for one call has an ErrorDetail. StreamDraw returns a result of any size.
     """
 
     def GetBytes(self, request, context):
@@ -274,9 +272,8 @@ class RandomService(object):
     RESOURCE_EXHAUSTED   the server is overloaded or a quota is spent; back off and retry, no
     sooner than the trailer grpc-retry-pushback-ms says, if there is one
     UNAVAILABLE          the server is shutting down or has no entropy; retry
-    Unknown fields and enum values are errors. No reply is larger than 4 MiB. The refusal of a request
-    that is too large for one call ends with the name of a field of GetInfoResponse.Limits in
-    parentheses, such as "(max_items)". StreamDraw returns a result of any size.
+    Unknown fields and enum values are errors. No reply is larger than 4 MiB. The error for a request
+    that is too large for one call has an ErrorDetail. StreamDraw returns a result of any size.
     """
 
     @staticmethod

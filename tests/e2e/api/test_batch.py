@@ -49,7 +49,11 @@ def test_a_bad_draw_gets_the_single_calls_error_and_spoils_no_other(ask, refusal
     assert [MessageToDict(each.error) for each in errors] == [
         {"code": 9, "message": refusal("GetBytes", no_key, session=unknown_key, size=8)},
         {"code": 3, "message": refusal("Sample", **too_many)},
-        {"code": 3, "message": refusal("GetBytes", size=2**40)},
+        {
+            "code": 3,
+            "message": refusal("GetBytes", size=2**40),
+            "detail": {"passedLimit": "max_bytes"},
+        },
         {"code": 3, "message": "the draw's request is required"},
     ]
     assert first.get_bytes == ask("GetBytes", session=S, size=8)

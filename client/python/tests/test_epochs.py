@@ -53,12 +53,11 @@ def test_a_run_resumes_with_other_ranks(session):
     for sampler in first:
         sampler.set_epoch(5)
     before = train(first, steps=3)
-    assert first[0].state_dict() == first[7].state_dict()
+    assert first[0].state_dict(3) == first[7].state_dict(3)
 
-    second = ranks(session, 1003, 50, 3, first[0].state_dict())
+    second = ranks(session, 1003, 50, 3, first[0].state_dict(3))
     for sampler in second:
         sampler.set_epoch(sampler.epoch)
-    assert len(second[0]) == 5
     assert (before + train(second))[:1003] == order(session, 5, 1003)
     second[0].set_epoch(6)
     assert next(iter(second[0])) == order(session, 6, 1003)[:50]
@@ -106,37 +105,94 @@ def test_refusals(session):
         (lambda: randen.EpochSampler(session, 20, 0), "batch_size is 0"),
         (lambda: randen.EpochSampler(session.at(1), 20, 4), "next_child"),
         (lambda: randen.EpochSampler(session, 20, 4).state_dict(steps=1), "steps is 1"),
+        (lambda: ranks(session, 20, 4, 1, {"model": 1}), "needs 'epoch' and 'done'"),
     ):
         with pytest.raises(randen.InvalidArgumentError, match=message):
             call()
 
 
-def test_a_data_loader_with_workers(session):
-    data = pytest.importorskip("torch.utils.data")
+# The rest make the calls that the frameworks make. tests/training runs the frameworks themselves.
 
-    def loader(sampler):
-        # Forking would depend on grpcio's build, since the harness holds a channel.
-        options = {"num_workers": 2, "multiprocessing_context": "spawn"}
-        return data.DataLoader(range(1030), batch_sampler=sampler, **options)
 
-    sampler = randen.EpochSampler(session, 1030, 32, rank=3, world_size=4)
-    before = [batch.tolist() for batch in islice(loader(sampler), 6)]
+def test_the_length_is_that_of_a_whole_epoch(session):
+    for done in 8, 24:
+        (sampler,) = ranks(session, 24, 4, 1, {"epoch": 1, "done": done})
+        assert len(sampler) == 6
+
+
+def test_a_checkpoint_after_a_pass_begins_the_next_epoch(session):
+    sampler = randen.EpochSampler(session, 24, 4)
+    list(sampler)
+    for state in sampler.state_dict(), sampler.state_dict(steps=6):
+        assert train(ranks(session, 24, 4, 1, state)) == order(session, 1, 24)
+
+
+def test_batches_that_may_have_been_read_ahead_are_not_taken_as_done(session):
+    sampler = randen.EpochSampler(session, 24, 4)
+    list(islice(sampler, 2))
+    state = sampler.state_dict()
     with pytest.raises(randen.InvalidArgumentError, match=r"state_dict\(steps\)"):
-        sampler.state_dict()
-    resumed = ranks(session, 1030, 32, 4, sampler.state_dict(steps=6))[3]
-    after = [batch.tolist() for batch in loader(resumed)]
-    assert before + after == list(ranks(session, 1030, 32, 4)[3])
+        train(ranks(session, 24, 4, 1, state))
+    vouched_for = {**state, "done": state["read"]}
+    assert train(ranks(session, 24, 4, 1, vouched_for)) == order(session, 0, 24)[8:]
 
 
-def test_torchdatas_loader_keeps_count_itself(session):
-    stateful = pytest.importorskip("torchdata.stateful_dataloader")
+def test_workers_exhaust_a_pass_before_the_loop_does(session):
+    sampler = randen.EpochSampler(session, 24, 4)
+    iter(sampler)
+    list(sampler)
+    (resumed,) = ranks(session, 24, 4, 1, sampler.state_dict())
+    with pytest.raises(randen.InvalidArgumentError, match=r"state_dict\(steps\)"):
+        list(resumed)
+    resumed.set_epoch(1)
+    assert train([resumed]) == order(session, 1, 24)
 
-    def loader():
-        options = {"num_workers": 1, "multiprocessing_context": "spawn"}
-        sampler = randen.EpochSampler(session, 100, 10)
-        return stateful.StatefulDataLoader(range(100), batch_sampler=sampler, **options)
 
-    first, second = loader(), loader()
-    before = list(islice(first, 3))
+def test_an_epoch_before_the_checkpoints_is_refused(session):
+    state = {"epoch": 2, "done": 8}
+    (sampler,) = ranks(session, 24, 4, 1, state)
+    with pytest.raises(randen.InvalidArgumentError, match="checkpoint is in epoch 2"):
+        sampler.set_epoch(0)
+
+    sampler = randen.EpochSampler(session, 24, 4)
+    sampler.set_epoch(0)
+    sampler.load_state_dict(state)
+    with pytest.raises(randen.InvalidArgumentError, match=r"range\(2, epochs\)"):
+        list(sampler)
+
+
+def test_a_run_rolls_back_to_an_earlier_checkpoint(session):
+    sampler = randen.EpochSampler(session, 24, 4)
+    sampler.set_epoch(5)
+    next(iter(sampler))
+    sampler.load_state_dict({"epoch": 3, "done": 8})
+    assert train([sampler]) == order(session, 3, 24)[8:]
+
+
+@pytest.mark.parametrize(("epoch", "done"), [(1, 8), (2, 0)])
+def test_torchdata_loads_its_checkpoint_after_set_epoch(session, epoch, done):
+    first, second = (randen.EpochSampler(session, 24, 4) for _ in range(2))
+    first.set_epoch(1)
+    batches = iter(first)
+    list(islice(batches, 2 if epoch == 1 else 6))
+    second.set_epoch(epoch)
     second.load_state_dict(first.state_dict())
-    assert [int(index) for batch in (*before, *second) for index in batch] == order(session, 0, 100)
+    resumed = iter(second)
+    resumed.load_state_dict(batches.state_dict())
+    assert train([resumed]) == order(session, epoch, 24)[done:]
+
+
+def test_lightning_and_accelerate_are_sent_to_the_loader(session):
+    sampler = randen.EpochSampler(session, 24, 4)
+    for call in (
+        lambda: sampler.sampler.set_epoch(0),
+        lambda: type(sampler)(sampler, batch_size=4, drop_last=False),
+    ):
+        with pytest.raises(randen.InvalidArgumentError, match=r"randen.EpochLoader\(session"):
+            call()
+
+
+def test_a_checkpoint_of_1_1_0(client):
+    state = {"epoch": 1, "done": 16, "size": 21, "order": "4f40ba506c9c9494"}
+    (sampler,) = ranks(client.session(seed="imagenet-run-7"), 21, 4, 1, state)
+    assert [*sampler, next(iter(sampler))] == [[18, 6, 12, 17], [19], [12, 14, 19, 16]]

@@ -1,6 +1,7 @@
 #include "core/distributions/arguments.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "absl/strings/str_cat.h"
 #include "core/randen/dispatch.h"
@@ -60,6 +61,32 @@ absl::Status CheckArgument(const Arguments& arguments, size_t index, std::string
       index, outside, absl::StrCat("from ", Format(parameter.min), " to ", Format(parameter.max)));
 }
 
+// Probabilities that were computed in 32 bits pass.
+double WithoutRounding(double p, double min) {
+  const double clamped = std::clamp(p, 0.0, 1.0);
+  return std::abs(p - clamped) <= 1e-6 && clamped >= min ? clamped : p;
+}
+
+void ClampProbabilities(Arguments& arguments, size_t index) {
+  Argument& argument = arguments.values[index];
+  const double min = std::get<double>(arguments.parameters[index].min);
+  if (auto* number = std::get_if<double>(&argument)) *number = WithoutRounding(*number, min);
+  if (auto* array = std::get_if<Reals>(&argument)) {
+    auto copy = std::make_shared<std::vector<double>>(array->size());
+    std::ranges::transform(*array, copy->begin(),
+                           [min](double p) { return WithoutRounding(p, min); });
+    *array = *copy;
+    arguments.clamped = std::move(copy);
+  }
+}
+
+absl::Status CheckReals(Arguments& arguments, size_t index) {
+  absl::Status status = CheckArgument<double>(arguments, index, "reals");
+  if (status.ok() || !arguments.parameters[index].probability) return status;
+  ClampProbabilities(arguments, index);
+  return CheckArgument<double>(arguments, index, "reals");
+}
+
 }  // namespace
 
 absl::Status Arguments::Complete() {
@@ -67,7 +94,7 @@ absl::Status Arguments::Complete() {
     if (std::holds_alternative<std::monostate>(values[i])) values[i] = parameters[i].fallback;
     RANDEN_RETURN_IF_ERROR(parameters[i].type == Parameter::Type::kInteger
                                ? CheckArgument<int64_t>(*this, i, "integers")
-                               : CheckArgument<double>(*this, i, "reals"));
+                               : CheckReals(*this, i));
   }
   return absl::OkStatus();
 }

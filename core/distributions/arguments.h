@@ -4,10 +4,12 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 #include "absl/status/status.h"
 
@@ -27,6 +29,8 @@ struct Parameter {
   Argument min, max;
   // The default. Nothing if the parameter is required.
   Argument fallback;
+  // Whether it is a probability, which rounding may have taken just past 0 or 1.
+  bool probability = false;
 };
 
 inline constexpr size_t kMaxParameters = 4;
@@ -45,7 +49,8 @@ struct Column {
 
 // The arguments for `count` values, in the order of the parameters.
 struct Arguments {
-  // Puts in the defaults, and checks each argument's type, length and range.
+  // Puts in the defaults, and checks each argument's type, length and range. A probability that
+  // is within 1e-6 outside 0 to 1 becomes the nearer of those.
   absl::Status Complete();
 
   // Whether no argument is a column.
@@ -79,6 +84,8 @@ struct Arguments {
   std::span<const Parameter> parameters;
   std::array<Argument, kMaxParameters> values;
   size_t count;
+  // The copy that `values` refers to, if an array of probabilities had to be changed.
+  std::shared_ptr<const std::vector<double>> clamped = nullptr;
 };
 
 }  // namespace randen

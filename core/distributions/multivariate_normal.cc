@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <limits>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -22,16 +23,50 @@ constexpr size_t kMaxNormalDimension = 1000;
 // bits pass.
 constexpr double kTolerance = 1e-6;
 
+// What counts as rounding: an error in entry (i, j) of up to `tolerance` Scale(i) Scale(j).
+struct Rounding {
+  // The errors of many components add up.
+  static Rounding OfEachComponent(size_t width) { return {.tolerance = kTolerance * Sqrt(width)}; }
+
+  // A variance that is the difference of larger ones, as after conditioning, has their rounding.
+  static Rounding OfWholeMatrix(std::span<const double> covariance, size_t width) {
+    double least = 0, largest = 0;
+    for (size_t i = 0; i < covariance.size(); i += width + 1) {
+      least = Min(least, covariance[i]);
+      largest = Max(largest, covariance[i]);
+    }
+    const bool single = std::ranges::all_of(covariance, [](double entry) {
+      return Abs(entry) <= std::numeric_limits<float>::max() && static_cast<float>(entry) == entry;
+    });
+    return {.tolerance = OfEachComponent(width).tolerance,
+            .padding = single ? largest : largest / 100,
+            .pinned = Max(largest * 0x1p-40, -8 * least)};
+  }
+
+  double PaddedVariance(double variance) const { return Max(variance, 0) + padding; }
+  double Scale(double variance) const { return Sqrt(PaddedVariance(variance)); }
+
+  double tolerance = kTolerance;
+  double padding = 0;
+  // A component with no more variance than this comes out at its mean.
+  double pinned = 0;
+};
+
 // Cholesky's method on the correlations, so that components of any size are treated alike. It takes
 // the largest pivot first, and stops when only rounding is left, so the matrix may be singular.
 //
 // Each pivot's row moves to the front, so the open rows are those in the places from `rank_` on.
 class Factor {
  public:
-  Factor(const Kernel& kernel, std::span<const double> covariance, size_t width)
-      : kernel_(kernel), covariance_(covariance), width_(width), deviations_(width), rows_(width) {
+  Factor(const Kernel& kernel, std::span<const double> covariance, size_t width, Rounding rounding)
+      : kernel_(kernel),
+        covariance_(covariance),
+        rounding_(rounding),
+        width_(width),
+        scales_(width),
+        rows_(width) {
     for (size_t i = 0; i < width; ++i) {
-      deviations_[i] = Sqrt(covariance[i * width + i]);
+      scales_[i] = rounding.Scale(Variance(i));
       rows_[i] = {i, Correlation(i, i)};
     }
     columns_.reserve(width * width);
@@ -41,7 +76,7 @@ class Factor {
   absl::StatusOr<std::vector<double>> Columns() && {
     while (rank_ < width_ && AddColumn()) ++rank_;
     for (size_t place = rank_; place < width_; ++place) {
-      const auto is_rounding = [](double entry) { return Abs(entry) <= kTolerance; };
+      const auto is_rounding = [&](double entry) { return Abs(entry) <= rounding_.tolerance; };
       if (std::ranges::all_of(Unexplained(place), is_rounding)) continue;
       return absl::InvalidArgumentError(
           absl::StrCat("multivariate_normal.covariance is not positive semidefinite: row ",
@@ -52,7 +87,7 @@ class Factor {
       std::copy_n(&columns_[first], width_, by_place.begin());
       for (size_t place = 0; place < width_; ++place) {
         const size_t i = rows_[place].index;
-        columns_[first + i] = by_place[place] * deviations_[i];
+        columns_[first + i] = Variance(i) > rounding_.pinned ? by_place[place] * scales_[i] : 0;
       }
     }
     return std::move(columns_);
@@ -80,7 +115,7 @@ class Factor {
     std::vector<double> column = Unexplained(rank_);
     // No true entry is larger than the pivot. A small pivot beside one is the input's rounding.
     const auto is_larger = [&](double entry) { return Abs(entry) > pivot + rounding; };
-    if (pivot <= kTolerance && std::ranges::any_of(column, is_larger)) return false;
+    if (pivot <= rounding_.tolerance && std::ranges::any_of(column, is_larger)) return false;
     const double root = Sqrt(pivot);
     for (size_t i = 0; i < column.size(); ++i) {
       column[i] /= root;
@@ -91,11 +126,14 @@ class Factor {
     return true;
   }
 
+  double Variance(size_t i) const { return covariance_[i * width_ + i]; }
+
   double Correlation(size_t i, size_t j) const {
     const size_t row = std::max(i, j), column = std::min(i, j);
     const double entry = covariance_[row * width_ + column];
     if (entry == 0) return 0;
-    return i == j ? 1 : entry / deviations_[row] / deviations_[column];
+    return i == j ? entry / rounding_.PaddedVariance(entry)
+                  : entry / scales_[row] / scales_[column];
   }
 
   // A row's correlations with the open rows, less what the columns so far account for.
@@ -127,10 +165,21 @@ class Factor {
 
   const Kernel& kernel_;
   std::span<const double> covariance_;
+  Rounding rounding_;
   size_t width_, rank_ = 0;
-  std::vector<double> deviations_, columns_;
+  std::vector<double> scales_, columns_;
   std::vector<Row> rows_;
 };
+
+// The strictest idea of rounding that fits is used, since a looser one loses small components.
+absl::StatusOr<std::vector<double>> Factored(const Kernel& kernel,
+                                             std::span<const double> covariance, size_t width) {
+  for (const Rounding rounding : {Rounding(), Rounding::OfEachComponent(width)}) {
+    auto columns = Factor(kernel, covariance, width, rounding).Columns();
+    if (columns.ok()) return columns;
+  }
+  return Factor(kernel, covariance, width, Rounding::OfWholeMatrix(covariance, width)).Columns();
+}
 
 // Turns vectors of standard normal values into the results, with a vector in each lane.
 void Correlate(const Kernel& kernel, std::span<const double> mean, std::span<const double> columns,
@@ -182,22 +231,24 @@ absl::Status CheckMultivariateNormal(const Arguments& arguments) {
                                                    " entries; for a mean of ", width,
                                                    " it must have ", width * width));
   }
-  std::vector<double> deviations(width);
+  const Rounding rounding = Rounding::OfWholeMatrix(covariance, width);
+  std::vector<double> scales(width);
   for (size_t i = 0; i < width; ++i) {
     const size_t diagonal = i * width + i;
-    if (covariance[diagonal] < 0)
+    if (covariance[diagonal] < -rounding.tolerance * rounding.padding) {
       return arguments.Invalid(1, diagonal, "at least 0, as a variance");
-    deviations[i] = Sqrt(covariance[diagonal]);
+    }
+    scales[i] = rounding.Scale(covariance[diagonal]);
     for (size_t j = 0; j < i; ++j) {
       const size_t below = i * width + j, above = j * width + i;
-      const double largest = deviations[i] * deviations[j];
-      if (Abs(covariance[below] - covariance[above]) > kTolerance * largest) {
+      const double largest = scales[i] * scales[j];
+      if (Abs(covariance[below] - covariance[above]) > rounding.tolerance * largest) {
         return arguments.Invalid(
             1, below,
             absl::StrCat("equal to entry ", above, ", ", arguments.Text(1, above),
                          ", for a symmetric matrix"));
       }
-      if (Abs(covariance[below]) > (1 + kTolerance) * largest) {
+      if (Abs(covariance[below]) > (1 + rounding.tolerance) * largest) {
         return arguments.Invalid(1, below,
                                  "at most the product of its two standard deviations in magnitude, "
                                  "for a positive semidefinite matrix");
@@ -218,7 +269,7 @@ absl::Status MultivariateNormal(Stream& stream, const Arguments& arguments, uint
                                 std::span<double> out) {
   const std::span<const double> mean = arguments.vector(0);
   RANDEN_ASSIGN_OR_RETURN(const std::vector<double> columns,
-                          Factor(stream.kernel(), arguments.vector(1), mean.size()).Columns());
+                          Factored(stream.kernel(), arguments.vector(1), mean.size()));
   RANDEN_RETURN_IF_ERROR(DrawNormal(stream, 0, 1, offset * mean.size(), out));
   Correlate(stream.kernel(), mean, columns, out);
   return absl::OkStatus();

@@ -24,6 +24,10 @@ constexpr Parameter Vector(std::string_view name, double min, double max) {
   return {name, Parameter::Type::kVector, min, max, kRequired};
 }
 
+constexpr Parameter Probability(double min, Parameter::Type type = Parameter::Type::kReal) {
+  return {.name = "p", .type = type, .min = min, .max = 1.0, .probability = true};
+}
+
 // These limits leave room for every intermediate result.
 constexpr Parameter Location(std::string_view name, Argument fallback = 0.0) {
   return Real(name, -1e300, 1e300, fallback);
@@ -41,7 +45,7 @@ constexpr Parameter kUniform[] = {Real("min", -kLargest, kLargest, 0.0),
                                   Real("max", -kLargest, kLargest, 1.0)};
 constexpr Parameter kNormal[] = {Location("mean"), Spread("stddev")};
 constexpr Parameter kExponential[] = {AboveZero("rate", 1.0)};
-constexpr Parameter kBernoulli[] = {Real("p", 0, 1)};
+constexpr Parameter kBernoulli[] = {Probability(0)};
 constexpr Parameter kLognormal[] = {Location("mu"), Spread("sigma")};
 constexpr Parameter kGamma[] = {Spread("shape", kRequired), Spread("scale")};
 constexpr Parameter kBeta[] = {AboveZero("alpha"), AboveZero("beta")};
@@ -54,9 +58,9 @@ constexpr Parameter kTruncatedNormal[] = {Location("mean"), AboveZero("stddev", 
                                           Real("min", -kInfinity, 1e300, -kInfinity),
                                           Real("max", -1e300, kInfinity, kInfinity)};
 constexpr Parameter kPoisson[] = {Real("mean", 0, samplers::kMaxPoissonMean)};
-constexpr Parameter kBinomial[] = {Whole("n", 0), Real("p", 0, 1)};
-constexpr Parameter kGeometric[] = {Real("p", 1e-17, 1)};
-constexpr Parameter kNegativeBinomial[] = {Spread("n", kRequired), Real("p", 1e-17, 1)};
+constexpr Parameter kBinomial[] = {Whole("n", 0), Probability(0)};
+constexpr Parameter kGeometric[] = {Probability(1e-17)};
+constexpr Parameter kNegativeBinomial[] = {Spread("n", kRequired), Probability(1e-17)};
 constexpr Parameter kHypergeometric[] = {Whole("good", 0, INT64_MAX / 2),
                                          Whole("bad", 0, INT64_MAX / 2), Whole("draws", 0)};
 constexpr Parameter kZipf[] = {Spread("exponent", kRequired),
@@ -64,7 +68,7 @@ constexpr Parameter kZipf[] = {Spread("exponent", kRequired),
 constexpr Parameter kDiscreteLaplace[] = {Real("scale", 1e-15, 1e15)};
 constexpr Parameter kDiscreteGaussian[] = {Real("sigma", 1e-15, 1e15)};
 constexpr Parameter kDirichlet[] = {Vector("alpha", 0, 1e300)};
-constexpr Parameter kMultinomial[] = {Whole("n", 0), Vector("p", 0, 1)};
+constexpr Parameter kMultinomial[] = {Whole("n", 0), Probability(0, Parameter::Type::kVector)};
 constexpr Parameter kMultivariateNormal[] = {Vector("mean", -1e300, 1e300),
                                              Vector("covariance", -1e300, 1e300)};
 

@@ -50,8 +50,11 @@ absl::StatusOr<WeightSummary> CheckWeights(std::span<const double> weights, std:
     summary = {std::bit_cast<double>(largest), positive_so_far};
     valid = valid_so_far;
   });
-  if (valid < weights.size()) {
-    const auto bad = std::ranges::find_if_not(weights, is_valid);
+  const auto is_bad = [&](double weight) {
+    return !is_valid(weight) && !(weight < 0 && weight >= -1e-12 * summary.largest);
+  };
+  const auto bad = valid < weights.size() ? std::ranges::find_if(weights, is_bad) : weights.end();
+  if (bad != weights.end()) {
     return absl::InvalidArgumentError(absl::StrCat(name, "[", bad - weights.begin(), "]", suffix,
                                                    " is ", FormatReal(*bad),
                                                    "; a weight must be finite and not negative"));

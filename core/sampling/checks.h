@@ -27,7 +27,8 @@ struct WeightSummary {
   size_t positive = 0;
 };
 
-// Weights are finite, not negative and not all zero. Messages call weight i `name[i]suffix`.
+// Weights are finite, not negative and not all zero. One that is below zero by at most 1e-12 of
+// the largest is rounding, and counts as zero. Messages call weight i `name[i]suffix`.
 absl::StatusOr<WeightSummary> CheckWeights(std::span<const double> weights,
                                            std::string_view name = "weights",
                                            std::string_view suffix = "");

@@ -38,8 +38,14 @@ uint64_t SipHash(const uint8_t* key, std::string_view unit) {
   return hash;
 }
 
+// How far rounding, even in 32 bits, may have moved the end of a range.
+constexpr double kSlack = 1e-4;
+
 absl::Status CheckBounds(const Experiment::Range& range, size_t position) {
-  if (range.from >= 0 && range.from <= range.to && range.to <= 100) return absl::OkStatus();
+  const auto is_inside = [](double end) { return end >= -kSlack && end <= 100 + kSlack; };
+  if (is_inside(range.from) && is_inside(range.to) && range.from <= range.to + kSlack) {
+    return absl::OkStatus();
+  }
   return absl::InvalidArgumentError(
       absl::StrCat("arms[", position, "].range is from ", FormatReal(range.from), " to ",
                    FormatReal(range.to), "; it must rise, and lie within 0 to 100"));
@@ -74,7 +80,7 @@ absl::Status Experiment::SetWeights(const Key& key, std::span<const Arm> arms) {
   RANDEN_RETURN_IF_ERROR(CheckWeights(weights, "arms", ".weight").status());
   RANDEN_ASSIGN_OR_RETURN(const std::vector<uint32_t> order, PositionsByName(arms));
   for (const uint32_t position : order) {
-    if (arms[position].weight == 0) continue;
+    if (arms[position].weight <= 0) continue;
     KeyedArm& arm = arms_.emplace_back(KeyedArm{{}, arms[position].weight, position});
     const auto digest = Hash(key.bytes).Field("arm").Field(arms[position].name).Finish<Key>();
     std::memcpy(arm.key.data(), digest.bytes, arm.key.size());
@@ -94,12 +100,13 @@ absl::Status Experiment::SetRanges(const Key& key, std::span<const Arm> arms) {
   positions_ = {no_arm};
   for (const uint32_t position : order) {
     const auto [from, to] = *arms[position].range;
-    if (from < starts_.back()) {
+    if (from < starts_.back() - kSlack) {
       return absl::InvalidArgumentError(absl::StrCat("arms[", position, "].range overlaps arms[",
                                                      positions_.end()[-2], "].range from ",
                                                      FormatReal(from)));
     }
-    starts_.insert(starts_.end(), {from, to});
+    if (to <= starts_.back()) continue;
+    starts_.insert(starts_.end(), {std::max(from, starts_.back()), to});
     positions_.insert(positions_.end(), {position, no_arm});
   }
   place_key_ = Hash(key.bytes).Field("place").Finish<Key>();

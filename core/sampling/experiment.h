@@ -38,8 +38,8 @@ class Experiment {
     std::optional<Range> range = std::nullopt;
   };
 
-  // No name is empty. Either every arm has a range, and none overlap; or none has, no name is
-  // repeated, and the weights are finite, not negative and not all zero.
+  // No name is empty. Either every arm has a range, and none overlap but by rounding; or none has,
+  // no name is repeated, and the weights are finite, not negative and not all zero.
   static absl::StatusOr<Experiment> Create(Stream& stream, std::span<const Arm> arms);
 
   // Writes the position of each unit's arm, or the number of arms if no range holds it. A unit

@@ -22,7 +22,8 @@ class RunningSums {
         guide_(Buckets(weights.size(), count) + 2) {
     double sum = 0;
     // Dividing first keeps the sum finite.
-    for (size_t i = 0; i < weights.size(); ++i) sums_[i] = sum += weights[i] / largest;
+    for (size_t i = 0; i < weights.size(); ++i)
+      sums_[i] = sum += std::max(weights[i], 0.0) / largest;
     total_ = sum;
     buckets_per_unit_ = static_cast<double>(guide_.size() - 2) / total_;
     for (size_t i = 0; i < weights.size(); ++i) guide_[Bucket(sums_[i]) + 1] = i + 1;

@@ -88,7 +88,7 @@ absl::StatusOr<WipedVector<uint64_t>> FinishingKeys(Stream& stream,
     Vectorized(stream.kernel(), [size, time = times.data(), weight = &weights[first],
                                  key = &keys[first]]() RANDEN_INLINE {
       for (size_t i = 0; i < size; ++i) {
-        key[i] = RaceKey(time[i], weight[i]) | (weight[i] == 0 ? kNever : 0);
+        key[i] = RaceKey(time[i], weight[i]) | (weight[i] <= 0 ? kNever : 0);
       }
     });
   }

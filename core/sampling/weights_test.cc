@@ -130,13 +130,13 @@ TEST_P(Weights, WithoutReplacementOrderEqualTimesByWeightAndThenByIndex) {
 TEST_P(Weights, ThatAreBadAreNamedByPosition) {
   const auto stream = SeededStream(kernel());
   Doubles long_row(100, 1);
-  long_row[77] = -kSmallest;
+  long_row[77] = -1e-11;
   const std::pair<Doubles, const char*> cases[] = {
       {{}, "weights is empty"},
       {{0, -0.0}, "weights[0] to weights[1] are all zero"},
       {{1, std::numeric_limits<double>::quiet_NaN()}, "weights[1] is nan"},
       {{1, 2, std::numeric_limits<double>::infinity(), -1}, "weights[2] is inf"},
-      {long_row, "weights[77] is -5e-324"},
+      {long_row, "weights[77] is -1e-11"},
   };
   for (const auto& [weights, message] : cases) {
     EXPECT_THAT(DrawWeighted<uint32_t>(*stream, weights, 0, {}), IsInvalid(message));

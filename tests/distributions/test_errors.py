@@ -29,8 +29,10 @@ def shows(message, value):
     return repr(value) in (repr(float(number)) for number in numbers)
 
 
-def outside(ends):
+def outside(field, ends):
     low, high = ends[0], ends[-1]
+    if field == "p":
+        return [nan, -inf, inf, 1 + 2e-6, -2e-6, *([math.nextafter(low, 0), -1e-17] if low else [])]
     if isinstance(low, int):
         return [value for value in (low - 1, high + 1) if -(2**63) <= value <= LAST]
     beyond = math.nextafter(low, -inf), math.nextafter(high, inf), -inf, inf
@@ -41,7 +43,7 @@ def outside(ends):
 def test_a_value_just_outside_its_range(daemon, name):
     valid = corners(name)[len(corners(name)) // 2]
     for field, ends in zip(fields_of(name), CORNERS[name], strict=True):
-        for value in outside(ends):
+        for value in outside(field, ends):
             message = refusal(daemon, name, valid | {field: value})
             assert f"{name}.{field}" in message and shows(message, value), (value, message)
             column = np.array([valid[field]] * 37 + [value] * 3)
@@ -81,14 +83,14 @@ IDENTITY = [1.0, 0, 0, 1]
             ("multivariate_normal", {"mean": [0, 0], "covariance": covariance}, words)
             for covariance, words in [
                 ([1, nan, nan, 1], "covariance[1] is nan"),
-                ([1, 0, 0, -1e-300], "covariance[3] is -1e-300"),
+                ([1, 0, 0, -1e-7], "covariance[3] is -1e-07"),
                 ([1, 0.5, 0.4, 1], "symmetric"),
                 ([1e-40, 1e-41, 0, 1e-40], "symmetric"),
                 ([1, 1.001, 1.001, 1], "semidefinite"),
                 ([0, 1, 1, 0], "semidefinite"),
-                ([0, 1e-300, 1e-300, 1], "semidefinite"),
+                ([0, 1e-3, 1e-3, 1], "semidefinite"),
                 ([1e-300, 1e300, 1e300, 1e-300], "semidefinite"),
-                ([1e20, 2, 2, 1e-20], "semidefinite"),
+                ([9e8 + 0.1, 4e5, 4e5, 100], "semidefinite"),
             ]
         ),
         (

@@ -112,10 +112,15 @@ def vectors(draw, name, offset, rows, d):
     return [x for v, row in enumerate(rows) for x in sampler(sources[v * d : v * d + d], **row)]
 
 
+def clamped(p):
+    return list(map(clamped, p)) if isinstance(p, list) else min(max(p, 0.0), 1.0)
+
+
 def get_numbers(draw, request):
     name, once, columns = distribution_of(request)
     offset, count = int(request.get("offset", 0)), int(request.get("count", 1))
     rows = [once | {field: column[i] for field, column in columns.items()} for i in range(count)]
+    rows = [row | {"p": clamped(row["p"])} if "p" in row else row for row in rows]
     d = len(once[VECTORS[name]]) if name in VECTORS else 0
     if d:
         values = vectors(draw, name, offset, rows, d)

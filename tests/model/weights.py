@@ -10,7 +10,7 @@ from tests.model.primitives import H, field, siphash24
 def running_sums(weights):
     """Returns a sampler of indices."""
     largest = max(weights)
-    sums = list(accumulate(weight / largest for weight in weights))
+    sums = list(accumulate(max(weight, 0) / largest for weight in weights))
     return lambda reader: bisect_right(sums, fraction(reader.word()) * sums[-1])
 
 
@@ -44,7 +44,8 @@ def places(draw, units):
 
 def assign_by_ranges(draw, ranges, units):
     """Returns the position of the range that holds each unit, or else the number of ranges."""
+    by_start = sorted(enumerate(ranges), key=lambda pair: pair[1][0])
     return [
-        next((i for i, (start, end) in enumerate(ranges) if start <= place < end), len(ranges))
+        next((i for i, (start, end) in by_start if start <= place < end), len(ranges))
         for place in places(draw, units)
     ]

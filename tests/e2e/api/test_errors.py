@@ -71,7 +71,7 @@ BAD_REQUESTS = {
             for weights, message in [
                 ([1, NAN], "weights[1] is nan; a weight must be finite and not negative"),
                 ([1, 1, INF], "weights[2] is inf"),
-                ([-5e-324, 1], "weights[0] is -5e-324"),
+                ([-1e-11, 1], "weights[0] is -1e-11"),
                 ([0, -0.0, 0], "weights[0] to weights[2] are all zero"),
             ]
             for count, replace in [(1, False), (1, True), (0, False)]
@@ -97,7 +97,7 @@ BAD_REQUESTS = {
         ({"exponential": {"rate": 0}}, "exponential.rate is 0; it must be from 1e-300 to 1e+300"),
         ({"exponential": {"rate": INF}}, "exponential.rate is inf"),
         ({"bernoulli": {}}, "bernoulli.p is required"),
-        ({"bernoulli": {"p": 1 + 2**-52}}, "bernoulli.p is 1.0000000000000002; ... from 0 to 1"),
+        ({"bernoulli": {"p": 1.000002}}, "bernoulli.p is 1.000002; ... from 0 to 1"),
         ({"bernoulli": {"p": NAN}}, "bernoulli.p is nan"),
     ],
     "GetTokens": [

@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import Any, NoReturn
 
 from randen._blocking import Cursor, Session
+from randen._checks import whole
 from randen._errors import InvalidArgumentError
+from randen._lightning import LightningSampler
 from randen._passes import Epochs, Pass
 
 Augment = Callable[[Any, Cursor], Any]
@@ -29,11 +31,13 @@ class EpochLoader(Epochs):
         world_size: int | None = None,
         *,
         drop_last: bool = False,
+        steps_per_epoch: int | None = None,
         augment: Augment | None = None,
         **options: Any,
     ) -> None:
         """rank, world_size: both or neither. Default: those of torch.distributed at each pass.
 
+        steps_per_epoch: ends each epoch after that many steps, if it has more.
         augment: takes a sample and a cursor of its own for that epoch, and returns the new sample.
         options: for the DataLoader, such as `num_workers` and `collate_fn`.
         """
@@ -44,8 +48,10 @@ class EpochLoader(Epochs):
         ranks = (0, 1) if rank is None or world_size is None else (rank, world_size)
         super().__init__(session, len(dataset), batch_size, *ranks, drop_last=drop_last)
         self._has_ranks = rank is not None
-        self._loaded_stride: int | None = None
-        self.dataset = dataset
+        self._limit = (
+            None if steps_per_epoch is None else whole("steps_per_epoch", steps_per_epoch, 1)
+        )
+        self.dataset, self.sampler = dataset, LightningSampler(self)
         # Lightning's seed_everything(workers=True) sets this.
         self.worker_init_fn = options.get("worker_init_fn")
         self._keys = _Keys(with_epoch=augment is not None)
@@ -55,16 +61,14 @@ class EpochLoader(Epochs):
 
     def state_dict(self) -> dict[str, Any]:
         """The checkpoint after the batches that the loop has had. It is the same on every rank."""
-        if self._pass is not None:
-            return self._checkpoint(*self._pass.position) | {"stride": self._pass.stride}
-        return self._checkpoint(*self._next_position()) | {"stride": self._loaded_stride}
+        return self._checkpoint(*self._position()) | {"lightning": self.sampler.save()}
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         """Takes its own checkpoint, a sampler's, or that of a StatefulDataLoader with a sampler."""
         if "_iterator_finished" in state:
             state = self._from_torchdata(state)
         super().load_state_dict(state)
-        self._loaded_stride = state.get("stride")
+        self.sampler.restore(state.get("lightning", {}))
 
     def __iter__(self) -> Iterator[Any]:
         if self._counts_epochs and self._pass and self._pass.taken < self._pass.steps:
@@ -95,11 +99,6 @@ class EpochLoader(Epochs):
         this.is_exhausted = True
 
     @property
-    def sampler(self) -> "_LightningSampler":
-        """Where Lightning calls `set_epoch`."""
-        return _LightningSampler(self)
-
-    @property
     def batch_sampler(self) -> NoReturn:
         """Accelerate's `skip_first_batches` reads this, to build another loader."""
         raise AttributeError(
@@ -114,6 +113,9 @@ class EpochLoader(Epochs):
             return group.get_rank(), group.get_world_size()
         return super()._ranks()
 
+    def _new_pass(self, start: int) -> Pass:
+        return replace(super()._new_pass(start), limit=self._limit)
+
     def _from_torchdata(self, state: Mapping[str, Any]) -> Mapping[str, Any]:
         main = state["_snapshot"]["_main_snapshot"] if "_snapshot" in state else state
         ours = dict(main["_sampler_iter_state"] or main["_index_sampler_state"] or {})
@@ -123,23 +125,6 @@ class EpochLoader(Epochs):
             if state["_iterator_finished"] and ours["done"] > 0:
                 ours |= {"epoch": ours["epoch"] + 1, "done": 0}
         return ours
-
-
-@dataclass
-class _LightningSampler:
-    loader: EpochLoader
-
-    def set_epoch(self, epoch: int) -> None:
-        loader = self.loader
-        loader.set_epoch(epoch)
-        saved, stride = loader._loaded_stride, loader._new_pass(0).stride
-        if saved not in (None, stride) and loader._start not in (0, loader.size):
-            raise InvalidArgumentError(
-                f"the checkpoint is from the middle of an epoch with {saved} samples a step, and "
-                f"this run has {stride}. Lightning counts steps, so it would end the epoch in the "
-                f"wrong place: make batch_size * world_size {saved}, or resume from an epoch's "
-                "end. A loop of your own can call `loader.set_epoch(epoch)` instead"
-            )
 
 
 @dataclass

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,8 @@ class Pass:
     drop_last: bool
     epoch: int
     start: int
+    # The most steps that an epoch has.
+    limit: int | None = None
     taken: int = 0
     is_exhausted: bool = False
 
@@ -39,7 +42,10 @@ class Pass:
     @cached_property
     def steps(self) -> int:
         full, rest = divmod(self.size - self.start, self.stride)
-        return full + (rest > 0 and not self.drop_last)
+        steps = full + (rest > 0 and not self.drop_last)
+        if self.limit is None:
+            return steps
+        return min(steps, max(self.limit - self.start // self.stride, 0))
 
     def position_after(self, steps: int) -> tuple[int, int]:
         return self.epoch, min(self.start + steps * self.stride, self.size)
@@ -50,6 +56,9 @@ class Pass:
         return (self.epoch + 1, 0) if self.is_exhausted else self.position_after(self.taken)
 
     def __iter__(self) -> Iterator[list[int]]:
+        return self._batches() if self.limit is None else islice(self._batches(), self.steps)
+
+    def _batches(self) -> Iterator[list[int]]:
         order, size, batch, stride = self.order, self.size, self.batch_size, self.stride
         rest = (size - self.start) % stride
         block = max(_BLOCK // stride, 1) * stride
@@ -168,6 +177,9 @@ class Epochs:
                 '`{**state, "done": state["read"]}`'
             )
         return self.epoch, self._start
+
+    def _position(self) -> tuple[int, int]:
+        return self._pass.position if self._pass else self._next_position()
 
     def _begin_pass(self) -> Pass:
         if self._asked_epoch is not None:

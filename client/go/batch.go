@@ -94,8 +94,7 @@ func (b *Batch) send(ctx context.Context, jobs []*job) error {
 	})
 	var response pb.BatchResponse
 	err := b.client.call(ctx, &pb.BatchRequest{Draws: draws}, &response)
-	if errors.Is(err, ErrInvalid) {
-		// Together they pass a limit.
+	if tooLarge(err) {
 		if err := b.send(ctx, jobs[:len(jobs)/2]); err != nil {
 			return err
 		}

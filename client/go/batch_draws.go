@@ -20,9 +20,10 @@ func (b *Batch) Bytes(from Drawer, n int) *Result[byte] {
 
 // Perm adds a [Drawer.Perm].
 func (b *Batch) Perm(from Drawer, n int) *Result[int] {
-	skipped := int(min(from.origin().offset, uint64(max(n, 0))))
+	draw := from.take()
+	skipped := int(min(draw.offset, uint64(max(n, 0))))
 	request := &pb.ShuffleRequest{Size: new(uint64(n))}
-	return add(b, from, job{request: request, count: n - skipped}, decodeIndices[int](uint64(n)))
+	return add(b, draw, job{request: request, count: n - skipped}, decodeIndices[int](uint64(n)))
 }
 
 // PermPrefix adds a [Drawer.PermPrefix].

@@ -3,6 +3,7 @@ package randen
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"strconv"
@@ -48,8 +49,9 @@ func (c *Client) checkSize(ctx context.Context, request proto.Message) error {
 	}
 	limit := info.GetLimits().GetMaxRequestBytes()
 	if c.maxRequestBytes.Store(limit); size > int(limit) {
-		return invalid("the request has %d bytes; the limit is %d (max_request_bytes), which grows "+
-			"with the daemon's --memory", size, limit)
+		return &Error{Code: codes.InvalidArgument, passedLimit: true, Message: fmt.Sprintf("the request "+
+			"has %d bytes; the limit is %d (max_request_bytes), which grows with the daemon's --memory",
+			size, limit)}
 	}
 	return nil
 }
@@ -74,7 +76,7 @@ func (c *Client) retry(ctx context.Context,
 		if _, ours := err.(*Error); ours || err == nil {
 			return err
 		}
-		failure := refusal(status.Code(err), status.Convert(err).Message())
+		failure := refusal(status.Code(err), status.Convert(err).Message(), detailIn(trailer))
 		// The daemon's clock can reach a deadline just before the context's does.
 		if failure.Code == codes.DeadlineExceeded || ctx.Err() != nil {
 			return ended(ctx, outage)
@@ -109,7 +111,7 @@ func ended(ctx context.Context, outage *Error) error {
 		cause = ctx.Err()
 	}
 	if outage == nil {
-		return &Error{status.FromContextError(cause).Code(), cause.Error(), cause}
+		return &Error{Code: status.FromContextError(cause).Code(), Message: cause.Error(), cause: cause}
 	}
-	return &Error{outage.Code, cause.Error() + " while retrying: " + outage.Message, cause}
+	return &Error{Code: outage.Code, Message: cause.Error() + " while retrying: " + outage.Message, cause: cause}
 }

@@ -9,7 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/encoding/gzip"
 	"google.golang.org/grpc/status"
 
 	randen "github.com/randend/randend/client/go"
@@ -92,5 +94,13 @@ func TestAMalformedReplyIsAnError(t *testing.T) {
 		if err := randen.Shuffle(ctx, broken, []int{1, 2}); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got %v, want %s", err, cause)
 		}
+	}
+}
+
+func TestGzipIsNamedAndNoUpgradeIsAdvised(t *testing.T) {
+	zipped := grpc.WithDefaultCallOptions(grpc.UseCompressor(gzip.Name))
+	err := errorOf(connect(t, shared.address, randen.WithDialOptions(zipped)).Bytes(ctx, 1))
+	if err == nil || !strings.Contains(err.Error(), "gzip") || strings.Contains(err.Error(), "upgrade") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -5,18 +5,24 @@ import (
 	"sync"
 )
 
-// Cursor counts the draws of a session. Goroutines that share one never get the same draw, but
-// which gets which depends on their timing: for a replay, give each a child and its own cursor.
+// Cursor is a [Drawer] that gives each call the next draw of a session. Goroutines that share one
+// never get the same draw, but which gets which depends on their timing: for a replay, give each a
+// child and its own cursor.
 type Cursor struct {
+	drawer
 	mutex sync.Mutex
 	next  Session
 }
 
 // Cursor returns a cursor whose first draw is the session's own.
-func (s Session) Cursor() *Cursor { return &Cursor{next: s} }
+func (s Session) Cursor() *Cursor {
+	c := &Cursor{next: s}
+	c.cursor = c
+	return c
+}
 
 // Next returns the session at the next unused draw. Make one call on it; its Token replays that
-// call's result.
+// call's result. A cursor on it would repeat this one's later draws: for that, use NextChild.
 func (c *Cursor) Next() Session {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()

@@ -20,7 +20,7 @@ type reply interface {
 // replyIn unwraps a result of Batch or StreamDraw.
 func replyIn(r *pb.BatchResponse_Result) (reply, error) {
 	if failure := r.GetError(); failure != nil {
-		return nil, refusal(codes.Code(failure.Code), failure.Message)
+		return nil, refusal(codes.Code(failure.Code), failure.Message, failure.Detail)
 	}
 	for _, held := range []reply{r.GetGetBytes(), r.GetGetNumbers(), r.GetGetTokens(),
 		r.GetShuffle(), r.GetSample(), r.GetPermute(), r.GetAssign()} {

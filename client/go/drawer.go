@@ -11,9 +11,10 @@ import (
 // Alphanumeric is the daemon's default alphabet for Text.
 const Alphanumeric = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 
-// Drawer is where results come from: a [*Client] for fresh ones, or a [Session], which documents
-// the methods. Code that takes a Drawer can run fresh in production and seeded in a test. In a
-// session, a smaller count gives a prefix of a larger one.
+// Drawer is where results come from: a [*Client] for fresh ones, a [*Cursor] for repeatable ones,
+// or a [Session], which documents the methods. Code that takes a Drawer can run on a client in
+// production and on a cursor in a test. A session is one draw, so it is for one call: another call
+// reads the same bits, and a smaller count gives a prefix of a larger one.
 type Drawer interface {
 	Bytes(ctx context.Context, n int) ([]byte, error)
 	Reader(ctx context.Context) *Reader
@@ -32,19 +33,27 @@ type Drawer interface {
 	Text(ctx context.Context, alphabet string, length, count int) ([]string, error)
 	Symbols(ctx context.Context, symbols []string, length, count int) ([]string, error)
 	UUIDs(ctx context.Context, count int) ([]string, error)
-	origin() drawer
+	take() drawer
 }
 
-// drawer implements Drawer for clients and sessions alike.
+// drawer implements Drawer for clients, cursors and sessions alike.
 type drawer struct {
 	client *Client
 	// A field of its own, so that the zero Session fails and never draws fresh results.
 	fresh  bool
 	id     identity
 	offset uint64
+	// If it is set, it stands in for all of the above.
+	cursor *Cursor
 }
 
-func (d drawer) origin() drawer { return d }
+// take returns the drawer of one call. It uses up a cursor's draw, so a call takes it only once.
+func (d drawer) take() drawer {
+	if d.cursor != nil {
+		return d.cursor.Next().drawer
+	}
+	return d
+}
 
 // position returns the session and offset that ask for the values after the first `done`. Fresh
 // results have neither.
@@ -71,6 +80,7 @@ func (d drawer) checkMode(got pb.Mode) error {
 
 // Bytes returns n bytes.
 func (d drawer) Bytes(ctx context.Context, n int) ([]byte, error) {
+	d = d.take()
 	// From this size on a Reader is faster, since it copies the bytes only once.
 	if n < 64<<10 || uint64(n) > math.MaxUint64-d.offset || checkCount(n, 1) != nil {
 		return alone.Bytes(d, n).run(ctx)

@@ -3,11 +3,14 @@ package randen
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/randend/randend/client/go/randenv1"
 )
 
 // The kinds of [Error] that a caller may act on, for [errors.Is].
@@ -37,6 +40,8 @@ type Error struct {
 	Code    codes.Code
 	Message string
 	cause   error
+	// The request was only more than one call may ask.
+	passedLimit bool
 }
 
 func (e *Error) Error() string { return "randen: " + e.Message }
@@ -59,16 +64,24 @@ func badReply(format string, args ...any) error {
 }
 
 // refusal is an error that the daemon or gRPC gave.
-func refusal(code codes.Code, message string) *Error {
-	if code == codes.Unimplemented || strings.Contains(message, "unknown to this release") {
+func refusal(code codes.Code, message string, detail *pb.ErrorDetail) *Error {
+	if strings.Contains(message, "unknown to this release") {
 		message = "upgrade the daemon, which is too old for this draw: " + message
 	}
-	return &Error{Code: code, Message: message}
+	return &Error{Code: code, Message: message, passedLimit: detail.GetPassedLimit() != ""}
 }
 
-var limitName = regexp.MustCompile(`\(max_\w+\)$`)
+// detailIn reads an error's detail from its trailer. It is empty if there is none.
+func detailIn(trailer metadata.MD) *pb.ErrorDetail {
+	detail := new(pb.ErrorDetail)
+	if proto.Unmarshal([]byte(strings.Join(trailer.Get("randen.v1.errordetail-bin"), "")), detail) != nil {
+		return nil
+	}
+	return detail
+}
 
-// tooLarge tells whether the daemon refused a request only for being more than one call may ask.
+// tooLarge tells whether a request was refused only for being more than one call may ask.
 func tooLarge(err error) bool {
-	return errors.Is(err, ErrInvalid) && limitName.MatchString(err.Error())
+	failure, ours := err.(*Error)
+	return ours && failure.passedLimit
 }

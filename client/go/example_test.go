@@ -29,8 +29,8 @@ func Example() {
 		}
 
 		deck := []string{"ace", "king", "queen", "jack"}
-		session := client.Session("demo").Child("table-1") // the same everywhere, every time
-		if err := randen.Shuffle(ctx, session, deck); err != nil {
+		draws := client.Session("demo").Child("table-1").Cursor() // the same everywhere, every time
+		if err := randen.Shuffle(ctx, draws, deck); err != nil {
 			return err
 		}
 		fmt.Println(len(ids), deck) // 2 [jack queen ace king]
@@ -65,17 +65,17 @@ func ExampleCursor() {
 }
 
 func ExampleNumbers() {
-	session := client.Session("demo")
+	draws := client.Session("demo").Cursor()
 	run := func() error {
 		gamma := &randenv1.GetNumbersRequest_Gamma{Shape: new(2.0)}
-		waits, err := randen.Numbers[float32](ctx, session, gamma, 1000)
+		waits, err := randen.Numbers[float32](ctx, draws, gamma, 1000)
 		if err != nil {
 			return err
 		}
 
 		binomial := &randenv1.GetNumbersRequest_Binomial{P: new(0.1)}
 		towns := []int{120, 4000, 35}
-		cases, err := randen.Numbers[int64](ctx, session.At(1), binomial, len(towns), randen.Each("n", towns))
+		cases, err := randen.Numbers[int64](ctx, draws, binomial, len(towns), randen.Each("n", towns))
 
 		fmt.Println(len(waits), len(cases), cases[0] < cases[1])
 		return err
@@ -87,8 +87,8 @@ func ExampleNumbers() {
 func ExampleBatch() {
 	run := func() error {
 		cursor, batch := client.Session("demo").Cursor(), client.Batch()
-		hand := batch.Sample(cursor.Next(), 52, 5)
-		noise := batch.Normal(cursor.Next(), 0, 1, 100)
+		hand := batch.Sample(cursor, 52, 5)
+		noise := batch.Normal(cursor, 0, 1, 100)
 		if err := batch.Run(ctx); err != nil {
 			return err
 		}

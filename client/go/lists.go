@@ -5,10 +5,11 @@ import "context"
 // Shuffle puts items in a random order, in place. Only their number goes to the daemon. On an
 // error they stay as they were.
 func Shuffle[S ~[]E, E any](ctx context.Context, from Drawer, items S) error {
-	if from.origin().offset != 0 {
+	draw := from.take()
+	if draw.offset != 0 {
 		return invalid("Shuffle needs the whole order, so it can't follow Skip")
 	}
-	order, err := from.Perm(ctx, len(items))
+	order, err := draw.Perm(ctx, len(items))
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package randen
 import (
 	"context"
 
-	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -82,7 +81,7 @@ func numbers[T Number](b *Batch, from Drawer, distribution proto.Message, count 
 	}
 	return add(b, from, j, func(values []T, from reply) ([]T, error) {
 		if element := packedOf(from).GetElement(); element == pb.Packed_ELEMENT_UNSPECIFIED {
-			return nil, refusal(codes.Unimplemented, "it doesn't say of what type its numbers are")
+			return nil, badReply("doesn't say of what type its numbers are")
 		} else if isReal[T]() != (element == pb.Packed_ELEMENT_REAL) {
 			return nil, invalid("%T gives no %T; whole numbers are int64, and others float64 or float32",
 				distribution, T(0))

@@ -40,6 +40,7 @@ type Reader struct {
 
 // Reader returns an endless stream of bytes, which lasts as long as ctx.
 func (d drawer) Reader(ctx context.Context) *Reader {
+	d = d.take()
 	return newReader(ctx, d, math.MaxUint64-d.offset, firstBlockBytes)
 }
 

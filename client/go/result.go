@@ -38,7 +38,7 @@ func (r *Result[T]) run(ctx context.Context) ([]T, error) {
 // add checks a job, gives it a place for its values, and queues it unless the batch is `alone`.
 func add[T any](b *Batch, from Drawer, j job, decode decoder[T]) *Result[T] {
 	r := &Result[T]{job: j}
-	r.from = from.origin()
+	r.from = from.take()
 	r.valueBytes += int(unsafe.Sizeof(*new(T)))
 	r.err = cmp.Or(r.from.check(), r.err, checkCount(r.count, r.valueBytes), errNotRun)
 	r.store = func(from reply) (err error) {

@@ -91,21 +91,39 @@ def test_experiments_survive_a_rotation(daemon, tmp_path):
             randen.Client(retired.address, retry_for=120).session(token).arm("user", {"a": 1})
 
 
-def test_privacy_noise(daemon, monkeypatch):
-    section = "Privacy noise that asking again can't average away"
-    client = randen.Client(daemon.address)
-    token = client.session(seed="census", key_id=KEY_ID).token
-    count = names_of(section, daemon, monkeypatch, NOISE=token).noisy_count
+PRIVACY = "Privacy noise that asking again can't average away"
+
+
+@pytest.fixture
+def noisy_count(daemon, monkeypatch, tmp_path):
+    """Starts the recipe's program anew, on the same ledger."""
+    monkeypatch.chdir(tmp_path)
+    token = randen.Client(daemon.address).session(seed="census", key_id=KEY_ID).token
+    return lambda: names_of(PRIVACY, daemon, monkeypatch, NOISE=token).noisy_count
+
+
+def test_privacy_noise(noisy_count, daemon, monkeypatch):
+    count = noisy_count()
     answer = count(500, "2027-01", "smokers", 1e-6)
     assert type(answer) is int and answer == count(500, "2027-01", "smokers", 1e-6)
+    # A snapshot that changes after all must not show by how much.
+    assert count(501, "2027-01", "smokers", 1e-6) == answer
     others = (
         ("2027-02", "smokers", 1e-6),
         ("2027-01", "drivers", 1e-6),
         ("2027-01", "smokers", 2e-6),
     )
     assert len({answer, *(count(500, *other) for other in others)}) == 4
+    guessable = randen.Client(daemon.address).session(seed="census").token
     with pytest.raises(SystemExit, match="guesses a seed"):
-        names_of(section, daemon, monkeypatch, NOISE=client.session(seed="census").token)
+        names_of(PRIVACY, daemon, monkeypatch, NOISE=guessable)
+
+
+def test_each_version_of_the_data_spends_the_privacy_budget(noisy_count):
+    answers = [noisy_count()(500, version, "smokers", 0.25) for version in range(4)]
+    with pytest.raises(PermissionError, match="budget is spent"):
+        noisy_count()(500, 4, "smokers", 0.25)
+    assert noisy_count()(500, 3, "smokers", 0.25) == answers[3]
 
 
 def test_raffle(daemon, tmp_path):

@@ -71,7 +71,7 @@ def bulk():
 def arrays(name, n):
     weights = rng.random(n)
     weights /= weights.sum()
-    few = n // 10
+    few, x = n // 10, rng.random(n)
     cases = {
         "normal": (n, lambda: client.normal(n), lambda: rng.standard_normal(n)),
         "uniform": (n, lambda: client.uniform(n), lambda: rng.random(n)),
@@ -79,6 +79,8 @@ def arrays(name, n):
         "integers": (n, lambda: client.integers(n, max=10**9), lambda: rng.integers(10**9, size=n)),
         "Bernoulli": (n, lambda: client.bernoulli(n, p=0.3), lambda: rng.random(n) < 0.3),
         "permutation": (n, lambda: client.shuffle_indices(n), lambda: rng.permutation(n)),
+        "shuffled array": (n, lambda: client.shuffled(x), lambda: rng.permutation(x)),
+        "bootstrap": (n, lambda: client.sample(x, n, replace=True), lambda: rng.choice(x, n)),
         "permute": (n, lambda: session.permute(n), lambda: rng.permutation(n)),
         "sample from 10^12": (
             n,
@@ -129,14 +131,13 @@ def assign(n):
 def stock_stubs(size=830_000, count=100_000):
     """The size is near the largest whose indices fit in one reply when they are not packed.
 
-    Once our client has connected, glibc keeps freed memory. In a program with only the stubs it
-    doesn't, and protobuf's parsing takes 4,000 page faults for each of these shuffles.
+    The large arrays before it have made glibc keep freed memory. In a program with only the stubs
+    it doesn't, and protobuf's parsing takes 4,000 page faults for each of these shuffles.
     """
     import grpc
     from randen.v1 import random_pb2 as pb
     from randen.v1.random_pb2_grpc import RandomServiceStub
 
-    client.info()
     with grpc.insecure_channel(PLACE) as channel:
         stub, case = RandomServiceStub(channel), f"stock stubs, shuffle of {size}, heap kept"
         shuffle = partial(stub.Shuffle, pb.ShuffleRequest(size=size))

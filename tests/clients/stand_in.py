@@ -29,6 +29,11 @@ class Call:
             self._context.set_trailing_metadata([("grpc-retry-pushback-ms", str(pushback_ms))])
         self._context.abort(code, message)
 
+    def pass_a_limit(self):
+        detail = random_pb2.ErrorDetail(passed_limit="max_work").SerializeToString()
+        self._context.set_trailing_metadata([("randen.v1.errordetail-bin", detail)])
+        self.fail(grpc.StatusCode.INVALID_ARGUMENT, "that is too much (max_work)")
+
     def end(self):
         """Ends the call as a success, with no more replies."""
         raise EOFError
@@ -76,6 +81,7 @@ class StandIn(grpc.GenericRpcHandler):
                 yield self.rewrite(reply)
                 call.pieces += 1
         except grpc.RpcError as error:
+            context.set_trailing_metadata(error.trailing_metadata())
             context.abort(error.code(), error.details())
         except EOFError:
             pass

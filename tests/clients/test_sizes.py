@@ -1,7 +1,6 @@
 """Results, requests and batches that are more than one call holds."""
 
 import pytest
-from grpc import StatusCode
 from randen.v1 import random_pb2
 
 from tests.clients.drivers import Refused
@@ -66,7 +65,7 @@ def test_a_daemon_may_lower_its_limits(client, daemon, stand_in, job, count):
         if call.rpc in ("GetBytes", "GetNumbers") or (
             call.rpc == "Batch" and len(call.request.draws) > 2
         ):
-            call.fail(StatusCode.INVALID_ARGUMENT, "that is too much (max_work)")
+            call.pass_a_limit()
 
     stand_in.fault = refuse
     assert same(client.draw(stand_in, job, count), client.draw(daemon, job, count))

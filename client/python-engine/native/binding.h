@@ -122,5 +122,6 @@ bool AddEngine(PyObject* module);
 bool AddNode(PyObject* module);
 bool AddWords(PyObject* module);
 bool AddLists(PyObject* module);
+bool AddGather(PyObject* module);
 
 }  // namespace randen::python

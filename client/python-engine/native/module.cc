@@ -17,7 +17,8 @@ Ref CreateModule() {
   error_type = PyErr_NewException("randen_engine.Error", nullptr, nullptr);
   const bool done = PyModule_AddObjectRef(module, "Error", error_type) == 0 &&
                     PyModule_AddStringConstant(module, "VERSION", kVersion) == 0 &&
-                    AddEngine(module) && AddNode(module) && AddWords(module) && AddLists(module);
+                    AddEngine(module) && AddNode(module) && AddWords(module) && AddLists(module) &&
+                    AddGather(module);
   return done ? std::move(owner) : nullptr;
 }
 

@@ -27,6 +27,7 @@ class StandIn(grpc.GenericRpcHandler):
             try:
                 return self._answer(request, context, getattr(self._stub, method))
             except grpc.RpcError as error:
+                context.set_trailing_metadata(error.trailing_metadata())
                 context.abort(error.code(), error.details())
 
         def relay(request, context):

@@ -2,6 +2,7 @@
 
 import codecs
 import pickle
+import subprocess
 
 import pytest
 import randen
@@ -69,8 +70,9 @@ def test_tls_failures(mutual, authority, tmp_path):
     me, stranger = authority.issue("client"), Authority(tmp_path, "stranger")
     good = {"ca": authority.cert, "cert": me.cert, "key": me.key}
     for change in ({"ca": stranger.cert}, {"server_name": "other"}, {"cert": None, "key": None}):
-        with pytest.raises((randen.UnavailableError, randen.DeadlineExceededError)):
+        with pytest.raises((randen.UnavailableError, randen.DeadlineExceededError)) as raised:
             connect(mutual, retry_for=0.5, **good | change).bytes(1)
+        assert "Start a daemon" not in str(raised.value)
 
 
 def test_a_renewed_certificate_is_picked_up(mutual, authority):
@@ -104,3 +106,28 @@ def test_bad_tls_settings(mutual, authority, tmp_path):
         randen.Tls(cert=me.cert)
     with pytest.raises(randen.InvalidArgumentError, match="not its contents"):
         randen.Tls(cert=me.cert, key=me.key.read_text())
+
+
+def test_only_a_missing_daemon_is_to_be_started(mutual, tmp_path):
+    with pytest.raises(randen.UnavailableError, match="Start a daemon there"):
+        randen.Client(f"unix:{tmp_path}/absent", retry_for=1).bytes(1)
+    with pytest.raises(randen.UnavailableError, match="needs TLS") as raised:
+        randen.Client(mutual.tcp, retry_for=1).bytes(1)
+    assert "Start a daemon" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    "key",
+    [["ed25519"], ["ec", "-pkeyopt", "ec_paramgen_curve:P-521"], ["rsa-pss"]],
+    ids=lambda key: key[-1],
+)
+def test_a_certificate_that_grpcio_may_not_support(tmp_path, key):
+    """conda-forge's grpcio can use these, and PyPI's can't."""
+    cert, key_file = tmp_path / "cert", tmp_path / "key"
+    command = ["openssl", "req", "-x509", "-nodes", "-subj", "/CN=localhost", "-newkey", *key]
+    subprocess.run([*command, "-out", cert, "-keyout", key_file], check=True, capture_output=True)
+    with Daemon(f"--tls_cert={cert}", f"--tls_key={key_file}", tcp=True) as daemon:
+        try:
+            assert len(connect(daemon, retry_for=2, ca=cert, server_name="localhost").bytes(1)) == 1
+        except randen.UnavailableError as error:
+            assert "Ed25519, P-521 or RSA-PSS" in str(error) and "Start a daemon" not in str(error)

@@ -2,6 +2,7 @@
 
 import array
 from collections import deque
+from collections.abc import MappingView, Sequence
 from decimal import Decimal
 
 import numpy as np
@@ -9,6 +10,8 @@ import pytest
 import randen
 
 pd = pytest.importorskip("pandas")
+pa = pytest.importorskip("pyarrow")
+pl = pytest.importorskip("polars")
 
 NAMES = ["ann", "bo", "cy", "di", "ed"]
 WEIGHTS = [3, 0, 1, 0, 2]
@@ -28,15 +31,30 @@ def containers(values):
         pd.Series(values).convert_dtypes().array,
         pd.Series(values, dtype="category"),
         pd.Index(values),
+        pa.array(values),
+        pa.chunked_array([values[:2], values[2:]]),
+        pl.Series(values),
     ]
+
+
+def plain(values):
+    return values.to_pylist() if hasattr(values, "to_pylist") else list(values)
 
 
 @pytest.mark.parametrize("items", [*containers(NAMES), dict.fromkeys(NAMES).keys()], ids=type)
 def test_items(session, items):
-    assert session.shuffled(items) == session.shuffled(NAMES)
-    assert session.sample(items, 9, replace=True) == session.sample(NAMES, 9, replace=True)
-    assert session.choice(items, weights=WEIGHTS) == session.choice(NAMES, weights=WEIGHTS)
-    assert session.assign(items, ARMS) == session.assign(NAMES, ARMS)
+    for call in (
+        lambda items: session.shuffled(items),
+        lambda items: session.sample(items, 9, replace=True),
+        lambda items: session.at(1).sample(items, 0),
+    ):
+        result = call(items)
+        assert plain(result) == call(NAMES)
+        assert type(result) is (list if isinstance(items, Sequence | MappingView) else type(items))
+        assert getattr(result, "dtype", None) == getattr(items, "dtype", None)
+    weighted = session.at(2)
+    assert weighted.choice(items, weights=WEIGHTS) == weighted.choice(NAMES, weights=WEIGHTS)
+    assert plain(session.assign(items, ARMS)) == session.assign(NAMES, ARMS)
 
 
 @pytest.mark.parametrize("numbers", [*containers(WEIGHTS), array.array("b", WEIGHTS)], ids=type)
@@ -44,7 +62,64 @@ def test_numbers(session, numbers):
     assert session.sample(NAMES, 3, weights=numbers) == session.sample(NAMES, 3, weights=WEIGHTS)
     assert session.normal(mean=numbers).tolist() == session.normal(mean=WEIGHTS).tolist()
     assert session.binomial(n=numbers, p=1).tolist() == WEIGHTS
-    assert session.assign(numbers, ARMS) == session.assign(map(str, WEIGHTS), ARMS)
+    assert plain(session.assign(numbers, ARMS)) == session.assign(map(str, WEIGHTS), ARMS)
+
+
+@pytest.mark.parametrize("dtype", ["?", "i1", "f2", "f4", "u8", "f8", ">f8", "c8", "c16", "M8[s]"])
+@pytest.mark.parametrize("step", [1, 2])
+def test_an_array_keeps_its_type(session, dtype, step):
+    items = (np.arange(50_000 * step) % 101).astype(dtype)[::step]
+    result = session.shuffled(items)
+    assert result.dtype == items.dtype and result.flags.writeable
+    assert np.array_equal(result, items[session.shuffle_indices(50_000)])
+
+
+@pytest.mark.parametrize("kind", [np.array, lambda values: pd.Series(values, range(99, -1, -1))])
+def test_a_permutation_test_selects_another_half(session, kind):
+    y, arm = kind(range(100)), kind([0] * 50 + [1] * 50)
+    expected = [i for i, one in enumerate(session.shuffled(list(arm))) if one]
+    assert list(y[session.shuffled(arm) == 1]) == expected != list(y[arm == 1])
+    in_new = [i for i, name in enumerate(session.assign(range(100), ARMS)) if name == "new"]
+    assert list(y[session.assign(y, ARMS) == "new"]) == in_new
+
+
+def test_a_shuffled_column_stays_shuffled_in_its_frame(session):
+    frame = pd.DataFrame({"user": NAMES}, index=[9, 0, 3, 4, 1])
+    sampled = session.sample(frame.user, 2)
+    assert frame.user[sampled.index].tolist() == sampled.tolist()
+    frame["other"] = session.shuffled(frame.user)
+    frame["arm"] = session.assign(frame.user, {"a": (0, 50)})
+    assert frame.other.tolist() == session.shuffled(NAMES) != NAMES
+    assert frame.arm.tolist() == session.assign(NAMES, {"a": (0, 50)})
+
+
+@pytest.mark.parametrize("make", [pa.table, pa.RecordBatch.from_pydict, pl.DataFrame])
+def test_arrow_and_polars_frames(client, session, make):
+    frame = make({"user": NAMES, "w": WEIGHTS})
+    with client.batch() as batch:
+        shuffled = batch.of(session).shuffled(frame)
+    assert type(shuffled.result()) is type(frame)
+    assert plain(shuffled.result()["user"]) == session.shuffled(NAMES)
+    sampled = session.sample(frame, 2, weights=frame["w"])
+    assert plain(sampled["user"]) == session.sample(NAMES, 2, weights=WEIGHTS)
+    assert session.choice(frame, weights=WEIGHTS)["user"] == plain(sampled["user"])[0]
+    assert plain(session.at(1).shuffled(frame[:0])["user"]) == []
+    assert type(session.assign(frame["user"], ARMS)) in (pa.StringArray, pl.Series)
+    with pytest.raises(TypeError, match="units is a table"):
+        session.assign(frame, ARMS)
+
+
+@pytest.mark.parametrize("make", [pa.array, pl.Series])
+def test_a_null_is_an_item_but_no_id_or_number(session, make):
+    column, gap = make([1, None, 3]), {"a": (0, 50)}
+    assert plain(session.shuffled(column)) == session.shuffled([1, None, 3])
+    assert plain(session.assign(make(NAMES), gap)) == session.assign(NAMES, gap)
+    with pytest.raises(TypeError, match=r"units\[1\] .* not NoneType"):
+        session.assign(column, ARMS)
+    with pytest.raises(TypeError, match="n must hold only"):
+        session.binomial(n=column, p=0.5)
+    with pytest.raises(ValueError, match=r"weights\[1\]"):
+        session.choice("abc", weights=column)
 
 
 @pytest.mark.parametrize(
@@ -66,8 +141,8 @@ def test_a_data_frame_gives_rows(session):
     frame = pd.DataFrame({"user": NAMES, "w": WEIGHTS}, index=[9, 0, 3, 3, 1])
     sampled = session.sample(frame, 2, weights=frame.w)
     assert sampled.user.tolist() == session.sample(NAMES, 2, weights=WEIGHTS)
-    assert session.shuffled(frame).index.tolist() == session.shuffled(frame.index)
-    assert session.choice(frame).user == session.choice(NAMES)
+    assert session.shuffled(frame).index.tolist() == list(session.shuffled(frame.index))
+    assert session.at(1).choice(frame).user == session.at(1).choice(NAMES)
     assert session.choice(frame.user, weights=frame.w) == session.choice(NAMES, weights=WEIGHTS)
     assert not np.shares_memory(sampled.w.to_numpy(), frame.w.to_numpy())
 

@@ -129,13 +129,6 @@ def test_a_stream_that_falls_silent(daemon):
             released.set()
 
 
-def test_a_daemon_that_is_too_old(daemon):
-    with StandIn(daemon, refusing(grpc.StatusCode.UNIMPLEMENTED, 1)) as proxy:
-        with pytest.raises(randen.ProtocolError, match="upgrade the daemon"):
-            randen.Client(proxy.address, retry_for=120).bytes(10**7)
-        assert proxy.methods() == ["StreamDraw"]
-
-
 def test_the_timeout_covers_all_pieces(client):
     with pytest.raises(TimeoutError, match="timeout of 0.02 s"):
         client.with_timeout(0.02).bytes(2 * 10**9)

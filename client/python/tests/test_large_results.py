@@ -166,4 +166,4 @@ def test_a_chunk_that_was_refused_ahead_of_time_is_asked_for_again(daemon):
 def test_parameters_for_more_values_than_one_request_holds(session):
     means = np.arange(2_500_000.0)
     result = session.normal(mean=means, offset=3)
-    assert np.array_equal(result, means + session.normal(len(means), offset=3))
+    assert np.array_equal(result, means + session.at(0).normal(len(means), offset=3))

@@ -20,7 +20,7 @@ def test_reservoir_is_the_clis_sample(client, awaited, generator):
         map(int, cli("--session", session.token, "sample", "-n", 5, input=lines).stdout.split())
     )
     for items in (range(1, 1001), iter(range(1, 1001)), np.arange(1, 1001)):
-        assert session.reservoir(items, 5) == expected
+        assert list(session.reservoir(items, 5)) == expected
     assert asyncio.run(awaited.session(session.token).reservoir(range(1, 1001), 5)) == expected
     assert session.cursor().reservoir(range(1, 1001), 2) == expected[:2]
 
@@ -30,10 +30,10 @@ def test_reservoir_reads_containers_as_sample_does(session):
     frame = pd.DataFrame({"n": range(9)}, index=range(9, 0, -1))
     assert session.reservoir(frame, 3).n.tolist() == session.reservoir(range(9), 3)
     rows = np.eye(3)
-    assert not any(np.shares_memory(row, rows) for row in session.reservoir(rows, 3))
+    assert not np.shares_memory(session.at(1).reservoir(rows, 3), rows)
     with pytest.raises(TypeError, match=r"sorted\(items\)"):
         session.reservoir({"a", "b"}, 1)
-    with pytest.raises(TypeError, match="a NumPy array or a pandas object"):
+    with pytest.raises(TypeError, match="NumPy, pandas, Arrow or Polars"):
         session.reservoir(type("AnotherLibrarysTable", (), {"shape": (2, 2)})(), 1)
     with pytest.raises(randen.InvalidArgumentError, match="count 3 is more than the 2 items"):
         session.reservoir(iter("ab"), 3)

@@ -33,15 +33,15 @@ def test_one_value_is_the_first_of_many(session):
     one = session.integer(-5, 10**12)
     assert type(one) is int and one == session.integers(9, min=-5, max=10**12)[0]
     assert session.choice("abcdefgh") == session.sample("abcdefgh", 3)[0]
-    assert session.choice("abc", weights=[0, 0, 1]) == "c"
+    assert session.at(1).choice("abc", weights=[0, 0, 1]) == "c"
 
 
 def test_symbols_give_what_an_alphabet_of_as_many_letters_does(session):
     fruit = ["🍎", "🍐", "❤️"]
     plain = session.strings(5, alphabet="012")
     expected = ["".join(fruit[int(digit)] for digit in text) for text in plain]
-    assert session.strings(5, symbols=fruit) == expected
-    assert session.strings(5, symbols=range(3)) == plain
+    assert session.at(0).strings(5, symbols=fruit) == expected
+    assert session.at(0).strings(5, symbols=range(3)) == plain
 
 
 def test_symbols_bring_back_what_1_0_gave_for_a_refused_alphabet(session):
@@ -65,7 +65,7 @@ def test_nothing(client):
 
 def test_numpy_arguments(session):
     assert session.bytes(np.int32(5), offset=np.uint64(2)) == session.bytes(7)[2:]
-    assert session.shuffled(np.arange(9)) == session.shuffle_indices(9).tolist()
+    assert session.shuffled(np.arange(9)).tolist() == session.shuffle_indices(9).tolist()
     strided = np.arange(8, dtype=">f4")[::2]
     assert session.sample("abcd", 3, weights=strided) == session.sample(
         "abcd", 3, weights=[0, 2, 4, 6]

@@ -47,17 +47,43 @@ def test_each_distribution_of_the_api_has_its_method(session, daemon, field):
     flat = {key: np.ravel(v).tolist() if isinstance(v, list) else v for key, v in given.items()}
     request = pb.GetNumbersRequest(session=SESSION, count=12, offset=2, **{field.name: flat})
     reply = daemon.stub.GetNumbers(request)
-    result = method((3, 4), offset=2, **given)
-    assert result.shape == ((3, 4, reply.dimension) if reply.dimension else (3, 4))
+    result = method(12, offset=2, **given)
+    assert result.shape == ((12, reply.dimension) if reply.dimension else (12,))
     assert result.ravel().tolist() == list(reply.reals or reply.integers)
 
     assert method(14, **given)[2:].ravel().tolist() == result.ravel().tolist()
     assert np.array_equal(method(**given), method(1, **given)[0])
     each = {key: v if isinstance(v, list) else np.full(4, v) for key, v in given.items()}
-    assert np.array_equal(method((3, 4), offset=2, **each), result)
+    table = method((3, 4), **each)
+    assert np.array_equal(table, method(12, **given).reshape(3, 4, *result.shape[1:]))
+
+
+def test_an_offset_into_a_table_must_say_rows_or_values(session):
+    whole = session.integers((4, 3), max=99)
+    with pytest.raises(ValueError, match=r"ask for 6 .*\(2, 3\).*offset=6 skips 2 rows.*offset=2 "):
+        session.integers((2, 3), max=99, offset=2)
+    assert np.array_equal(session.integers(6, max=99, offset=6).reshape(2, 3), whole[2:])
+    for call in (
+        lambda: session.normal(mean=np.zeros((2, 3)), offset=1),
+        lambda: session.dirichlet((2, 3), alpha=[1, 1], offset=1),
+        lambda: session.integers((2, 3), max=99, dtype=np.uint8, offset=1),
+    ):
+        with pytest.raises(randen.InvalidArgumentError, match="rows or single values"):
+            call()
+    # With one value in a row, both meanings agree.
+    assert np.array_equal(session.integers((2, 1), max=99, offset=1)[:, 0], whole[0, 1:])
+
+
+def test_what_numpy_takes_for_a_whole_number_or_a_shape(session):
+    expected = session.binomial((2, 3), n=10**6, p=0.5)
+    for n in 1e6, np.float32(1e6), np.array(1e6), [1e6] * 3, np.full((2, 1), 1e6):
+        assert np.array_equal(session.binomial(np.array([2, 3]), n=n, p=0.5), expected)
+    assert session.integer(0, 1e18) == session.integer(0, 10**18)
+    assert session.normal(np.array(2)).shape == (2,)
 
 
 def test_without_a_count_the_parameters_give_the_shape(session):
+    session = session.cursor()
     kinds = session.normal(), session.poisson(mean=4), session.bernoulli(p=0.5)
     assert list(map(type, kinds)) == [float, int, bool]
     assert session.normal((), mean=np.float32(1)).shape == ()
@@ -69,9 +95,9 @@ def test_without_a_count_the_parameters_give_the_shape(session):
 def test_parameters_are_broadcast(session):
     means, stddevs = np.array([[0], [100]]), np.array([1, 2, 4])
     expected = means + stddevs * session.normal((2, 3))
-    assert np.array_equal(session.normal(mean=means, stddev=stddevs), expected)
+    assert np.array_equal(session.at(0).normal(mean=means, stddev=stddevs), expected)
     turned = np.arange(6.0).reshape(3, 2).T
-    assert np.array_equal(session.normal(mean=turned, stddev=0), turned)
+    assert np.array_equal(session.at(0).normal(mean=turned, stddev=0), turned)
     trials = np.array([0, 10, 2**53], np.uint64)
     assert session.binomial(n=trials, p=1).tolist() == trials.tolist()
 
@@ -97,7 +123,11 @@ def test_narrow_integers(session):
         (lambda s: s.normal((2, -1)), ValueError, "count is -1"),
         (lambda s: s.poisson(mean=[1, 2, -3]), ValueError, r"mean.*\b2\b.*-3"),
         (lambda s: s.integers(1, max=256, dtype=np.uint8), ValueError, "range of uint8"),
-        (lambda s: s.dirichlet(alpha=[[1, 2]]), ValueError, "alpha .* one vector"),
+        (lambda s: s.dirichlet(alpha=[[1, 2]]), ValueError, "alpha .* one vector.* cursor"),
+        (lambda s: s.multinomial(n=5, p=np.eye(2)), ValueError, "p .* one vector.* cursor"),
+        (lambda s: s.normal(np.array([2.0, 3.0])), TypeError, "count must be an integer"),
+        (lambda s: s.binomial(n=[np.nan], p=0.5), TypeError, "n must hold only 64-bit integers"),
+        (lambda s: s.binomial(n=[1e19], p=0.5), TypeError, "n must hold only 64-bit integers"),
         (lambda s: s.multivariate_normal(mean=[0, 0], covariance=[1, 1]), ValueError, "covariance"),
         (lambda s: s.normal(1, dtype=np.int64), TypeError, "dtype is int64"),
         (lambda s: s.integers(1, max=1, dtype=float), TypeError, "dtype is float64"),

@@ -16,7 +16,8 @@ def blocking(client: randen.Client) -> None:
     assert_type(session.cursor().next(), randen.Session)
     assert_type(session.cursor().shuffled([1]), list[int])
     assert_type(session.cursor().next_child().child(3), randen.Session)
-    assert len(session.sample(np.arange(9), 2)) == 2
+    reals: NDArray[np.float64] = np.zeros(9)
+    assert_type(session.sample(reals, 2), NDArray[np.float64])
     assert_type(session.choice(["a"]), str)
     assert_type(randen.Client.in_process(), randen.Client)
     assert_type(session.numpy(), np.random.Generator)

@@ -4,7 +4,7 @@ Use it through the package `randen` of the same release. Only pickles name it di
 """
 
 from randen_engine._bit_generator import BitGenerator
-from randen_engine._native import VERSION, Engine, Error, Node, forks, reservoir, take
+from randen_engine._native import VERSION, Engine, Error, Node, forks, gather, reservoir, take
 
 __version__ = VERSION
-__all__ = ["BitGenerator", "Engine", "Error", "Node", "forks", "reservoir", "take"]
+__all__ = ["BitGenerator", "Engine", "Error", "Node", "forks", "gather", "reservoir", "take"]

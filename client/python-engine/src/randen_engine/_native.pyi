@@ -116,3 +116,6 @@ def reservoir(key: bytes, trivium: bool, items: Iterable[_T], count: int, /) -> 
 
 def take(items: Sequence[_T], indices: NDArray[np.int64], /) -> list[_T]:
     """The items at those indices."""
+
+def gather(items: object, indices: NDArray[np.int64], /) -> NDArray[Any] | None:
+    """The same for a plain array of numbers, and else None. It may overwrite the indices."""

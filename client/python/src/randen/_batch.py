@@ -17,6 +17,7 @@ class BatchedDraws(Values, Orders, Batching):
 
     def __init__(self, batch: "BaseBatch", source: Source) -> None:
         self._batch, self._source, self._identity = batch, source, source._identity
+        self._own_draw, self._uses = source._own_draw, source._uses
 
     def _take(self) -> int:
         return self._source._take()

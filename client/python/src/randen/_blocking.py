@@ -17,7 +17,10 @@ class _Streams(Streams, Blocking):
 
 
 class Session(BaseSession, _Streams):
-    """An immutable value that decides results: the same call gives the same result, always."""
+    """An immutable value that decides results: the same call gives the same result, always.
+
+    A call of the same kind with other parameters would share its bits, and is refused.
+    """
 
     def cursor(self) -> "Cursor":
         """Counts draws, from this session's on."""

@@ -46,6 +46,21 @@ def _unpickled_link(*fields: Any) -> Link:
     return link
 
 
+def _advice(endpoint: Endpoint, cause: str) -> str:
+    """gRPC gives one code to every failure to connect, and tells them apart only in words."""
+    if "Connection refused" in cause or "No such file" in cause:
+        return (
+            f". Start a daemon there with `randend --listen={endpoint.address}`, name another in "
+            "$RANDEN_SERVER, or do without one: randen.Client.in_process()"
+        )
+    if endpoint.tls is None:
+        return ". If a daemon runs there and needs TLS, pass tls=randen.Tls(...)"
+    return (
+        ". If a daemon runs there, check both sides' certificates. PyPI's grpcio can't use one "
+        "with an Ed25519, P-521 or RSA-PSS key: issue it with P-256, P-384 or plain RSA"
+    )
+
+
 class Call:
     """One call of a user's, however many round trips it takes.
 
@@ -118,10 +133,7 @@ class Call:
         (address, *_), timeout, retry_for, _ = self.link
         why = "" if self._cause is None else f": {self._cause}"
         if type(self._cause) is UnavailableError:
-            why += (
-                f". Start a daemon there with `randend --listen={address}`, name another in "
-                "$RANDEN_SERVER, or do without one: randen.Client.in_process()"
-            )
+            why += _advice(self.link.endpoint, str(self._cause))
         if time.monotonic() >= self._deadline:
             return DeadlineExceededError(
                 f"the call to {address} passed its timeout of {timeout} s{why}"

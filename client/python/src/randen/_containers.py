@@ -1,20 +1,6 @@
-"""Reads the containers that users hold their data in. Each is read by position, or refused.
+"""Reads numbers, ids and arms from users' containers. Each is read by position, or refused."""
 
-pandas is recognised by its attributes, so that it need not be installed.
-"""
-
-import copy
-from collections import deque
-from collections.abc import (
-    ItemsView,
-    Iterable,
-    Iterator,
-    KeysView,
-    Mapping,
-    Sequence,
-    Set,
-    ValuesView,
-)
+from collections.abc import Iterable, Iterator, Mapping, Set
 from itertools import combinations
 from numbers import Real
 from typing import Any
@@ -24,75 +10,15 @@ from numpy.typing import NDArray
 
 from randen._checks import has_surrogate, text_of
 from randen._errors import InvalidArgumentError
-
-PLAIN = (list, range, tuple)
-# Unlike a set, these keep the order of their dict.
-_VIEWS = (KeysView, ValuesView, ItemsView)
-
-
-def _is_pandas(value: object) -> bool:
-    """Whether it is a Series, a DataFrame, an Index or a column's array."""
-    return hasattr(value, "isna") and hasattr(value, "take")
-
-
-def _refuse_mask(name: str, value: object, way_out: str) -> None:
-    # A structured array's mask has a flag for each field.
-    if isinstance(value, np.ma.MaskedArray) and np.ma.getmaskarray(value).tobytes().strip(b"\0"):
-        raise InvalidArgumentError(f"{name} has a mask that hides entries; pass {name}.{way_out}")
-
-
-def _wrong_container(name: str, value: object) -> TypeError:
-    way_out = "pass a list, a NumPy array or a pandas object"
-    if isinstance(value, Set):
-        way_out = "its order changes from run to run"
-        way_out += "" if name == "weights" else f", so try sorted({name})"
-    elif isinstance(value, Mapping):
-        way_out = f"pass list({name}.values()), or list({name}) for its keys"
-    elif isinstance(value, Iterator):
-        way_out = f"pass list({name})"
-    return TypeError(f"{name} must be a sequence, not {type(value).__name__}; {way_out}")
-
-
-def is_read_by_position(items: object) -> bool:
-    """Whether it is for `ordered` to read or refuse. Anything else can only be iterated over."""
-    return isinstance(items, Sequence | Set | Mapping) or hasattr(items, "shape")
-
-
-def ordered(name: str, items: Any) -> Any:
-    """Returns something that has a length, and that `pick` can read."""
-    if type(items) in PLAIN:
-        return items
-    if isinstance(items, (*_VIEWS, deque)):
-        return list(items)
-    if isinstance(items, np.ndarray) and items.ndim:
-        _refuse_mask(name, items, "compressed()")
-    elif not isinstance(items, Sequence) and not _is_pandas(items):
-        raise _wrong_container(name, items)
-    return items
-
-
-def snapshot(items: Any) -> Any:
-    """The caller may change the items before a coroutine or a batch has its reply."""
-    return items.tolist() if isinstance(items, memoryview) else copy.copy(items)
-
-
-def pick(items: Any, indices: NDArray[Any]) -> Any:
-    """A list of those items, or a DataFrame of those rows. It shares no memory with `items`."""
-    # NumPy picks four times as fast, once the items are in an array.
-    if type(items) in PLAIN and len(indices) > 2 * len(items) + 100:
-        return np.fromiter(items, object, len(items))[indices].tolist()
-    if isinstance(items, Sequence):
-        return list(map(items.__getitem__, indices.tolist()))
-    if isinstance(items, np.ndarray):
-        return list(items[indices])
-    return items.take(indices) if items.ndim == 2 else items.take(indices).tolist()
-
-
-def pick_one(items: Any, indices: NDArray[Any]) -> Any:
-    if type(items) in PLAIN:
-        return items[indices.item()]
-    picked = pick(items, indices)
-    return picked[0] if isinstance(picked, list) else picked.iloc[0]
+from randen._items import (
+    VIEWS,
+    is_arrow,
+    is_pandas,
+    is_polars,
+    is_table,
+    refuse_mask,
+    wrong_container,
+)
 
 
 def _is_reordered(index: Any, labels: Any) -> bool:
@@ -119,7 +45,7 @@ def weights_of(items: Any, weights: Any) -> NDArray[Any]:
     check_aligned(items=items, weights=weights)
     # An index of integers usually numbers the rows, and matches such items only by chance.
     is_named = hasattr(weights, "iloc") and weights.index.dtype.kind not in "iu"
-    if is_named and _is_reordered(weights.index, items):
+    if is_named and _is_reordered(weights.index, _plain_list(items) if is_arrow(items) else items):
         raise _unaligned("weights", "the items as its index", "loc[items]")
     return array_of("weights", weights)
 
@@ -132,39 +58,52 @@ def _unaligned(name: str, labels: str, by_label: str) -> InvalidArgumentError:
 
 
 def array_of(name: str, value: Any, is_whole: bool = False) -> NDArray[Any]:
-    """Numbers of any shape, as little-endian doubles or 64-bit integers."""
-    if isinstance(value, _VIEWS):
+    """Numbers of any shape, as little-endian doubles or 64-bit integers, such as 1e6."""
+    if isinstance(value, VIEWS):
         value = list(value)
     if isinstance(value, Mapping | Set | Iterator | str):
-        raise _wrong_container(name, value)
-    _refuse_mask(name, value, "filled(VALUE)")
+        raise wrong_container(name, value)
+    refuse_mask(name, value, "filled(VALUE)")
     try:
         array = np.asarray(value)
         if is_whole and array.dtype.kind == "O":
             array = np.array(array.tolist())
         if not is_whole and array.dtype.kind in "biufOU":
             return array.astype("<f8", copy=False)
-        if array.size == 0 or (array.dtype.kind in "biu" and array.max() < 2**63):
+        if array.dtype.kind == "f":
+            fits = bool(np.all((array == np.floor(array)) & (np.abs(array) < np.float64(2**63))))
+        else:
+            fits = array.size == 0 or (array.dtype.kind in "biu" and array.max() < 2**63)
+        if fits:
             return array.astype("<i8", copy=False)
     except (TypeError, ValueError, OverflowError):
         pass
     raise TypeError(f"{name} must hold only {'64-bit integers' if is_whole else 'real numbers'}")
 
 
+def _plain_list(values: Any) -> list[Any]:
+    if is_arrow(values):
+        values = values.to_pylist()
+    elif is_polars(values):
+        values = values.to_list()
+    # `tolist` is faster than iterating, but would turn NumPy's times into integers.
+    elif is_pandas(values) or (isinstance(values, np.ndarray) and values.dtype.kind in "iuU"):
+        values = values.tolist()
+    return list(values)
+
+
 def texts_of(name: str, values: Any) -> list[str]:
     """Ids or letters, none of them empty."""
-    if getattr(values, "ndim", 1) > 1:
+    if is_table(values):
         raise TypeError(f"{name} is a table; pass one column of it")
     # A dict may be a table too, whose keys are the names of its columns.
     if isinstance(values, Mapping):
-        raise _wrong_container(name, values)
+        raise wrong_container(name, values)
     if isinstance(values, str | bytes | bytearray) or not isinstance(values, Iterable):
         hint = "; for one unit, use arm()" if name == "units" else ""
         raise TypeError(f"{name} must be several strings, not {type(values).__name__}{hint}")
-    _refuse_mask(name, values, "compressed()")
-    # `tolist` is faster than iterating, but would turn NumPy's times into integers.
-    is_plain = _is_pandas(values) or (isinstance(values, np.ndarray) and values.dtype.kind in "iuU")
-    texts = values.tolist() if is_plain else list(values)
+    refuse_mask(name, values, "compressed()")
+    texts = _plain_list(values)
     try:
         is_text = not has_surrogate("".join(texts))
     except TypeError:
@@ -185,7 +124,7 @@ def _is_range(share: Any) -> bool:
 
 def arms_of(arms: Any) -> Iterator[tuple[Any, dict[str, Any]]]:
     """Yields the key and the fields of each arm. A key with several ranges has an arm for each."""
-    if not hasattr(arms, "items") or getattr(arms, "ndim", 1) > 1:
+    if not hasattr(arms, "items") or is_table(arms):
         raise TypeError(f"arms must map names to weights or ranges; it is a {type(arms).__name__}")
     for key, share in arms.items():
         name = text_of("a name in arms", key)

@@ -5,7 +5,7 @@ import threading
 from typing import Generic, NoReturn
 
 from randen._checks import whole
-from randen._errors import ForkError
+from randen._errors import ForkError, InvalidArgumentError
 from randen._in_process import engine_module
 from randen._local import Local
 from randen._orders import Orders
@@ -15,7 +15,14 @@ from randen._values import Values
 
 class BaseCursor(Values, Orders, Local, Generic[S]):
     def __init__(self, session: S) -> None:
+        if session._is_one_draw:
+            raise InvalidArgumentError(
+                "this session is one draw of a cursor, so a cursor on it would repeat that "
+                "cursor's later draws; use cursor.next_child().cursor(), or to resume, "
+                "cursor.position.cursor()"
+            )
         self._link, self._identity, self._start = session._link, session._identity, session
+        self._own_draw, self._uses = session._own_draw, session._uses
         self._node, self._next = session._node, session.draw
         self._lock = threading.Lock()
         self._this_thread = threading.local()
@@ -26,7 +33,9 @@ class BaseCursor(Values, Orders, Local, Generic[S]):
 
     def next(self) -> S:
         """Takes the next draw, and returns the session that stands for it."""
-        return self._start.at(self._take())
+        session = self._start.at(self._take())
+        session._is_one_draw = True
+        return session
 
     def next_child(self) -> S:
         """Takes the next draw, and returns an independent session at draw 0 that stands for it."""

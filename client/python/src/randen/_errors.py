@@ -6,6 +6,8 @@ class RandenError(Exception):
 
     # The seconds for which the server asked not to be called again.
     _pushback = 0.0
+    # Whether the request was only more than one call may ask.
+    _passed_a_limit = False
 
 
 class InvalidArgumentError(RandenError, ValueError):
@@ -53,11 +55,9 @@ _BY_CODE: dict[int, type[RandenError]] = {
     **dict.fromkeys((7, 16), PermissionDeniedError),
     **dict.fromkeys((1, 2, 13, 14), UnavailableError),
 }
-_UNIMPLEMENTED = 12
 
 
 def from_status(code: int, message: str) -> RandenError:
-    if code == _UNIMPLEMENTED or "unknown to this release" in message:
-        cause = message and f": {message}"
-        return ProtocolError(f"upgrade the daemon, which is too old for this call{cause}")
+    if "unknown to this release" in message:
+        return ProtocolError(f"upgrade the daemon, which is too old for this call: {message}")
     return _BY_CODE.get(code, RandenError)(message)

@@ -22,6 +22,7 @@ from randen._in_process import InProcess, InProcessCall
 from randen._remote import RemoteCall
 from randen._request import Request, Result
 from randen._token import format_token
+from randen._uses import Uses
 
 if TYPE_CHECKING:
     from randen_engine import Node
@@ -60,6 +61,9 @@ class Source:
     _identity: Identity | None = None
     # The engine's fast path, which returns None for all that it leaves to a Request.
     _node: "Node | None" = None
+    # The draw of a session object, which a cursor on it takes first, and what that was used for.
+    _own_draw = -1
+    _uses: Uses
 
     def _take(self) -> int:
         """The draw of the next call."""
@@ -82,7 +86,9 @@ class Source:
 
     def _submit(self, draw: int, plan: Callable[..., Request], *arguments: Any) -> Any:
         request = self._checked(draw, plan, *arguments)
-        return self._run(self._checked(draw, Result, request, self._session(draw, request.offset)))
+        session = self._session(draw, request.offset)
+        uses = self._uses if draw == self._own_draw else None
+        return self._run(self._checked(draw, Result, request, session, uses))
 
     def _run(self, result: Result) -> Any:
         return self._call(lambda call: call.draw(result))

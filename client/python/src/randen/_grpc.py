@@ -11,8 +11,11 @@ import grpc
 
 from randen._endpoint import Endpoint
 from randen._errors import DeadlineExceededError, RandenError, UnavailableError, from_status
+from randen._wire import parse
+from randen.v1 import random_pb2 as pb
 
 _SERVICE = "/randen.v1.RandomService/"
+_DETAIL_TRAILER = "randen.v1.errordetail-bin"
 _OPTIONS: dict[str, str | int] = {
     # An http_proxy in the environment must not see seeds and results.
     "grpc.enable_http_proxy": 0,
@@ -29,10 +32,6 @@ _OPTIONS: dict[str, str | int] = {
     "grpc.use_local_subchannel_pool": 1,
 }
 
-# glibc keeps free memory up to twice the largest block freed so far: see mallopt(3). gRPC copies
-# each reply several times, and with that memory kept the copies cost no page faults.
-bytes(16 << 20)
-
 
 def _error_of(failure: grpc.RpcError) -> RandenError:
     error = from_status(failure.code().value[0], failure.details() or "")
@@ -40,6 +39,8 @@ def _error_of(failure: grpc.RpcError) -> RandenError:
     # A proxy may have sent anything.
     with contextlib.suppress(ValueError):
         error._pushback = int(trailers.get("grpc-retry-pushback-ms", 0)) / 1000
+    if detail := trailers.get(_DETAIL_TRAILER):
+        error._passed_a_limit = bool(parse(pb.ErrorDetail, detail).passed_limit)
     return error
 
 

@@ -1,6 +1,6 @@
 """The requests whose results are indices, and how those become items."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -8,11 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from randen._checks import span, whole
-from randen._containers import PLAIN, arms_of, array_of, pick, pick_one, snapshot, texts_of
+from randen._containers import arms_of, array_of
 from randen._errors import InvalidArgumentError
 from randen._flavours import Blocking, Source
 from randen._in_process import engine_module
+from randen._items import PLAIN, pick_one, snapshot
 from randen._request import Request, check_fits
+from randen._uses import summary
 from randen._wire import delimited
 from randen.v1 import random_pb2 as pb
 
@@ -23,7 +25,10 @@ Indices = NDArray[np.integer[Any]]
 Arms = Mapping[Any, float | tuple[float, float] | Sequence[tuple[float, float]]]
 # The key of an arm. Any allows for keys that are integers, and for the None of a unit in no range.
 Arm = str | Any
+# Makes a result of some items and indices into them.
+Picker = Callable[[Any, NDArray[Any]], Any]
 
+_INDEX_BYTES = 8
 # An index, its int and its place in two lists.
 _ITEM_BYTES = 56
 
@@ -38,7 +43,13 @@ def order_request(kind: Any, size: int, offset: int, count: int | None) -> Reque
     size = whole("size", size)
     offset = whole("offset", offset, high=size)
     count = size - offset if count is None else whole("count", count, high=size - offset)
-    return _indices(kind(size=size), offset, count, size, is_one_order=True)
+    # Each size of a permutation has a purpose of its own.
+    use = ("shuffle", (size,)) if kind is pb.ShuffleRequest else None
+    return _indices(kind(size=size), offset, count, size, is_one_order=True, use=use)
+
+
+def sample_parameters(population: int, replace: bool, weights: Any) -> tuple[Any, ...]:
+    return population, bool(replace), None if weights is None else summary(weights)
 
 
 def sample_request(
@@ -51,35 +62,43 @@ def sample_request(
     message, shared = pb.SampleRequest(with_replacement=replace), b""
     if weights is None:
         message.population = population
-    elif (array := array_of("weights", weights)).shape == (population,):
-        shared = delimited(pb.SampleRequest.WEIGHTS_FIELD_NUMBER, array.tobytes())
+    elif (weights := array_of("weights", weights)).shape == (population,):
+        shared = delimited(pb.SampleRequest.WEIGHTS_FIELD_NUMBER, weights.tobytes())
     else:
         raise InvalidArgumentError(
-            f"weights has the shape {array.shape}, but the population is {population}"
+            f"weights has the shape {weights.shape}, but the population is {population}"
         )
-    return _indices(message, offset, count, population, shared=shared, is_one_order=not replace)
+    use = "sample", sample_parameters(population, replace, weights)
+    return _indices(
+        message, offset, count, population, shared=shared, is_one_order=not replace, use=use
+    )
 
 
 def check_items_fit(items: Any, count: int) -> None:
-    check_fits(count, _ITEM_BYTES + (items[:1].nbytes if isinstance(items, np.ndarray) else 0))
+    if isinstance(items, np.ndarray):
+        check_fits(count, _INDEX_BYTES + items.nbytes // (len(items) or 1))
+    else:
+        check_fits(count, _ITEM_BYTES)
 
 
-def read(items: Any, indices: Any, is_one: bool) -> Any:
-    """The fast path's `pick`."""
-    if is_one:
-        return pick_one(items, indices)
-    return engine_module().take(items, indices) if type(items) in PLAIN else pick(items, indices)
+def read(items: Any, indices: NDArray[Any], picker: Picker) -> Any:
+    """The fast path's way to pick. It may overwrite the indices."""
+    if picker is not pick_one:
+        if type(items) in PLAIN:
+            return engine_module().take(items, indices)
+        if (picked := engine_module().gather(items, indices)) is not None:
+            return picked
+    return picker(items, indices)
 
 
-def picking(source: Source, request: Request, items: Any, is_one: bool = False) -> Request:
+def picking(source: Source, request: Request, items: Any, picker: Picker) -> Request:
     """Makes the result of a request for indices the items that they name."""
-    items = items if isinstance(source, Blocking) else snapshot(items)
-    request.finish = partial(pick_one if is_one else pick, items)
+    request.finish = partial(picker, items if isinstance(source, Blocking) else snapshot(items))
     return request
 
 
-def assign_request(source: Source, units: Any, arms: Arms, is_one: bool) -> Request:
-    texts, listed = texts_of("units", units), list(arms_of(arms))
+def assign_request(texts: list[str], arms: Arms, picker: Picker) -> Request:
+    listed = list(arms_of(arms))
     message = pb.AssignRequest(arms=[fields for _, fields in listed])
 
     def inputs(start: int, end: int) -> bytes:
@@ -87,4 +106,4 @@ def assign_request(source: Source, units: Any, arms: Arms, is_one: bool) -> Requ
 
     # A unit in no range gets the index one past the arms.
     keys = (*(key for key, _ in listed), None)
-    return picking(source, _indices(message, 0, len(texts), len(keys), inputs=inputs), keys, is_one)
+    return _indices(message, 0, len(texts), len(keys), inputs=inputs, finish=partial(picker, keys))

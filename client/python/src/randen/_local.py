@@ -9,10 +9,10 @@ from typing import Any, TypeVar, overload
 import numpy as np
 
 from randen._checks import whole
-from randen._containers import is_read_by_position, ordered, pick, snapshot
 from randen._errors import InvalidArgumentError
 from randen._flavours import Awaiting, Blocking, Later, Source, drawing
 from randen._in_process import engine_module
+from randen._items import A, is_read_by_position, ordered, pick, snapshot
 from randen._request import Request
 from randen.v1 import random_pb2 as pb
 
@@ -21,10 +21,9 @@ T = TypeVar("T")
 _KEY_BYTES = 32
 
 
-def _with_key(source: Source, use: Callable[[bytes, bool], Any]) -> Any:
+def _with_key(source: Source, use: Callable[[bytes, bool], Any], draw: int) -> Any:
     """Calls `use` with the key of the local stream, and whether its generator is Trivium."""
     trivium = source._identity is not None and source._identity.generator == "trivium"
-    draw = source._take()
     if source._node and (key := source._node.bytes(draw, _KEY_BYTES, 0)):
         return use(key, trivium)
     request = Request(pb.GetBytesRequest(), 0, _KEY_BYTES, 1, finish=lambda key: use(key, trivium))
@@ -40,7 +39,7 @@ class Local(Source):
         """
         bits = engine_module().BitGenerator
         if self._identity is not None:
-            return _with_key(self, lambda key, trivium: np.random.Generator(bits(key, trivium)))
+            return _with_key(self, lambda *key: np.random.Generator(bits(*key)), self._take())
 
         async def fresh(_: object) -> "np.random.Generator":
             return np.random.Generator(bits(None))
@@ -48,20 +47,29 @@ class Local(Source):
         return self._call(fresh)
 
     @overload
+    def reservoir(self: Blocking, items: A, count: int) -> A: ...
+    @overload
+    def reservoir(self: Awaiting, items: A, count: int) -> Later[A]: ...
+    @overload
     def reservoir(self: Blocking, items: Iterable[T], count: int) -> list[T]: ...
     @overload
     def reservoir(self: Awaiting, items: Iterable[T], count: int) -> Later[list[T]]: ...
-    def reservoir(self: Source, items: Iterable[T], count: int) -> Any:
+    def reservoir(self: Source, items: Any, count: int) -> Any:
         """`count` of the items, in one pass that keeps no more than that: the CLI's `sample`."""
         select, count = engine_module().reservoir, whole("count", count)
         table = ordered("items", items) if is_read_by_position(items) else None
         if table is not None and not isinstance(self, Blocking):
             table = snapshot(table)
+        draw = self._take()
 
         def use(key: bytes, trivium: bool) -> Any:
             kept = select(key, trivium, items if table is None else range(len(table)), count)
             if len(kept) < count:
                 raise InvalidArgumentError(f"count {count} is more than the {len(kept)} items")
-            return kept if table is None else pick(table, np.array(kept, np.int64))
+            if table is None:
+                return kept
+            if draw == self._own_draw:
+                self._uses.add("reservoir", 0, count, (len(table),))
+            return pick(table, np.array(kept, np.int64))
 
-        return _with_key(self, use)
+        return _with_key(self, use, draw)

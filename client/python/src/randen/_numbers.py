@@ -13,12 +13,13 @@ from randen._containers import array_of, check_aligned
 from randen._errors import InvalidArgumentError
 from randen._flavours import Source
 from randen._request import Request, check_fits
+from randen._uses import summary
 from randen._wire import delimited
 from randen.v1 import random_pb2 as pb
 
 # How many values, or the shape of an array of them. None means the shape of the parameters, and
 # so one plain number if each of them is one.
-Shape = int | Sequence[int] | None
+Shape = int | Sequence[int] | NDArray[np.integer[Any]] | None
 
 # Stands for int64 where the distribution decides it, so that no user can ask it of reals.
 WHOLE: Any = object()
@@ -32,7 +33,8 @@ _COVARIANCE = "covariance"
 def _shape(count: Shape, arrays: dict[str, NDArray[Any]]) -> tuple[int, ...]:
     shapes = {name: array.shape for name, array in arrays.items()}
     if count is not None:
-        sides = count if isinstance(count, tuple | list) else [count]
+        given = count.tolist() if isinstance(count, np.ndarray) else count
+        sides = given if isinstance(given, tuple | list) else [given]
         shapes["count"] = tuple(whole("count", side) for side in sides)
     if len(shapes) <= 1:
         return next(iter(shapes.values()), ())
@@ -53,7 +55,10 @@ def _vector(name: str, value: Any, dimension: int) -> NDArray[Any]:
             f"{name} has the shape {array.shape}; mean has {dimension} entries"
         )
     if name != _COVARIANCE and array.ndim != 1:
-        raise InvalidArgumentError(f"{name} has the shape {array.shape}; it must be one vector")
+        raise InvalidArgumentError(
+            f"{name} has the shape {array.shape}, but must be one vector, which all values share; "
+            "for a vector in each row, make a call on a cursor for each"
+        )
     return array.ravel()
 
 
@@ -74,6 +79,14 @@ def _field_types(distribution: str) -> dict[str, type]:
     return {field.name: type(getattr(message, field.name)) for field in message.DESCRIPTOR.fields}
 
 
+def _compared(distribution: str, parameters: tuple[Any, ...]) -> tuple[Any, ...]:
+    """The parameters as a Use holds them, in which only columns are arrays."""
+    if np.ndarray not in map(type, parameters):
+        return parameters
+    kinds = zip(_field_types(distribution).values(), parameters, strict=True)
+    return tuple(value if kind in (int, float) else summary(value) for kind, value in kinds)
+
+
 def _result_type(name: str, dtype: DTypeLike) -> type[np.generic]:
     if dtype is WHOLE or name == "bernoulli":
         return np.int64 if dtype is WHOLE else np.bool_
@@ -85,7 +98,9 @@ def _result_type(name: str, dtype: DTypeLike) -> type[np.generic]:
 class _Arguments:
     """Those of one call, checked. Each parameter is then a plain number or a flat array."""
 
-    def __init__(self, name: str, count: Shape, dtype: Any, given: tuple[Any, ...]) -> None:
+    def __init__(
+        self, name: str, count: Shape, offset: int, dtype: Any, given: tuple[Any, ...]
+    ) -> None:
         self.name, self.dtype, self.dimension = name, _result_type(name, dtype), 0
         self.parameters = dict(zip(_field_types(name), given, strict=True))
         check_aligned(**self.parameters)
@@ -96,6 +111,8 @@ class _Arguments:
                 value = _vector(field, value, self.dimension)
                 self.dimension = self.dimension or len(value)
             elif kind is int and np.isscalar(value):
+                if isinstance(value, float | np.floating) and float(value).is_integer():
+                    value = int(value)
                 value = whole(field, value, *_INT64_RANGE)
             elif not isinstance(value, float):
                 value = array_of(field, value, is_whole=kind is int)
@@ -108,6 +125,14 @@ class _Arguments:
         self.shape, self.columns = _shape(count, arrays), list(arrays)
         self.count, self.is_bare = math.prod(self.shape), count is None and not arrays
         check_fits(self.count, np.dtype(self.dtype).itemsize * (self.dimension or 1))
+        self.offset = span(offset, self.count)[0]
+        if self.offset and (row := math.prod(self.shape[1:])) > 1:
+            raise InvalidArgumentError(
+                f"with the shape {self.shape}, offset={offset} could mean rows or single values; "
+                f"ask for {self.count} values, with any arrays of parameters flattened, and call "
+                f".reshape{self.shape} on them. Then offset={self.offset * row} skips {offset} "
+                f"rows, and offset={offset} skips {offset} values"
+            )
         for field, array in arrays.items():
             self.parameters[field] = np.broadcast_to(array, self.shape).ravel()
 
@@ -117,7 +142,7 @@ class _Arguments:
         shape = (*self.shape, self.dimension) if self.dimension else self.shape
         return values if values.shape == shape else values.reshape(shape)
 
-    def request(self, offset: int, then: Callable[[Any], Any] = lambda values: values) -> Request:
+    def request(self, then: Callable[[Any], Any] = lambda values: values) -> Request:
         single, once = self.dtype is np.float32, dict(self.parameters)
         # These are copies, since a coroutine or a batch reads them later.
         columns = {field: once.pop(field).copy() for field in self.columns}
@@ -136,11 +161,13 @@ class _Arguments:
         dimension = self.dimension or 1
         return Request(
             message,
-            *span(offset, self.count),
+            self.offset,
+            self.count,
             width=(4 if single else 8) * dimension,
             dtype=self.dtype,
             dimension=dimension,
             inputs=inputs if columns else None,
+            use=(self.name, _compared(self.name, tuple((self.parameters | columns).values()))),
             finish=lambda values: self.finish(then(values)),
         )
 
@@ -148,11 +175,11 @@ class _Arguments:
 def narrow_integers(count: Shape, offset: int, dtype: DTypeLike, min: Any, max: Any) -> Request:
     if (kind := np.dtype(dtype)).kind not in "iu":
         raise TypeError(f"dtype is {kind}; it must be a type of integers")
-    arguments = _Arguments("integer", count, WHOLE, (min, max))
+    arguments = _Arguments("integer", count, offset, WHOLE, (min, max))
     lows, highs = arguments.parameters.values()
     if np.any(lows < np.iinfo(kind).min) or np.any(highs > np.iinfo(kind).max):
         raise InvalidArgumentError(f"min and max must lie within the range of {kind}")
-    return arguments.request(offset, lambda values: values.astype(kind))
+    return arguments.request(lambda values: values.astype(kind))
 
 
 class Numbers(Source):
@@ -162,9 +189,19 @@ class Numbers(Source):
         # Checking takes far longer than a small draw, so the engine sees the arguments first.
         draw, node = self._take(), self._node
         if node and (values := node.numbers(draw, name, count, offset, dtype, given)) is not None:
+            if draw == self._own_draw:
+                self._note_use(name, offset, count, given)
             return values
-        checked = self._checked(draw, _Arguments, name, count, dtype, given)
-        plain = checked.count, offset, checked.dtype, tuple(checked.parameters.values())
+        checked = self._checked(draw, _Arguments, name, count, offset, dtype, given)
+        given = tuple(checked.parameters.values())
+        plain = checked.count, checked.offset, checked.dtype, given
         if node and (values := node.numbers(draw, name, *plain)) is not None:
+            if draw == self._own_draw:
+                self._note_use(name, checked.offset, checked.count, given)
             return checked.finish(values)
-        return self._submit(draw, checked.request, offset)
+        return self._submit(draw, checked.request)
+
+    def _note_use(self, name: str, offset: int, count: Any, given: tuple[Any, ...]) -> None:
+        if (compared := _compared(name, given)) is not given and count is None:
+            count = next((len(value) for value in compared if type(value) is np.ndarray), 1)
+        self._uses.add(name, int(offset), 1 if count is None else int(count), compared)

@@ -4,43 +4,36 @@
 # whatever suits the flavour.
 # mypy: disable-error-code="misc, no-any-return"
 
-from collections.abc import Iterable, Iterator, KeysView, Sequence, ValuesView
-from typing import TYPE_CHECKING, Any, Protocol, TypedDict, TypeVar, overload
+from collections.abc import Iterable, KeysView, Sequence, ValuesView
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, overload
 
 from randen._checks import Name, text_of, whole
-from randen._containers import ordered, texts_of, weights_of
+from randen._containers import texts_of, weights_of
 from randen._flavours import Awaiting, Batching, Blocking, Later, Pending, Source, drawing
 from randen._indices import (
     Arm,
     Arms,
     Indices,
+    Picker,
     Weights,
     assign_request,
     check_items_fit,
     order_request,
     picking,
     read,
+    sample_parameters,
     sample_request,
 )
+from randen._items import A, Array, column_beside, ordered, pick, pick_one, reorder
 from randen.v1 import random_pb2 as pb
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 T = TypeVar("T")
-T_co = TypeVar("T_co", covariant=True)
 
-
-class _Table(Protocol[T_co]):
-    """A NumPy array, or a pandas Series, Index or DataFrame."""
-
-    @property
-    def shape(self) -> tuple[int, ...]: ...
-    def __len__(self) -> int: ...
-    def __iter__(self) -> Iterator[T_co]: ...
-
-
-Items = Sequence[T] | KeysView[T] | ValuesView[T] | _Table[T]
+Items = Sequence[T] | KeysView[T] | ValuesView[T]
 
 
 class How(TypedDict, total=False):
@@ -53,17 +46,19 @@ def _is_zero(offset: object) -> bool:
 
 
 def _sample_items(
-    source: Source, items: Any, count: int, weights: Any, replace: bool, is_one: bool
+    source: Source, items: Any, count: int, weights: Any, replace: bool, picker: Picker
 ) -> Any:
     table, count = ordered("items", items), whole("count", count)
     check_items_fit(table, count)
     weights = None if weights is None else weights_of(table, weights)
     draw, node, size = source._take(), source._node, len(table)
     if node and (indices := node.sample(draw, size, count, replace, weights)) is not None:
-        return read(table, indices, is_one)
+        if draw == source._own_draw:
+            source._uses.add("sample", 0, count, sample_parameters(size, replace, weights))
+        return read(table, indices, picker)
     return source._submit(
         draw,
-        lambda: picking(source, sample_request(size, count, weights, replace, 0), table, is_one),
+        lambda: picking(source, sample_request(size, count, weights, replace, 0), table, picker),
     )
 
 
@@ -73,6 +68,8 @@ class Orders(Source):
         """The indices below `size` in a random order, or `count` of them from `offset` on."""
         draw, node, is_whole = self._take(), self._node, count is None and _is_zero(offset)
         if node and is_whole and (indices := node.shuffle(draw, size)) is not None:
+            if draw == self._own_draw:
+                self._uses.add("shuffle", 0, len(indices), (size,))
             return indices
         return self._submit(draw, order_request, pb.ShuffleRequest, size, offset, count)
 
@@ -92,28 +89,45 @@ class Orders(Source):
         """
         draw, node = self._take(), self._node if _is_zero(offset) else None
         if node and (indices := node.sample(draw, population, count, replace, weights)) is not None:
+            if draw == self._own_draw:
+                parameters = sample_parameters(population, replace, weights)
+                self._uses.add("sample", 0, len(indices), parameters)
             return indices
         return self._submit(draw, sample_request, population, count, weights, replace, offset)
 
     # `drawing` would lose the type of the items, so these three spell out their flavours.
 
     @overload
+    def shuffled(self: Blocking, items: A) -> A: ...
+    @overload
+    def shuffled(self: Awaiting, items: A) -> Later[A]: ...
+    @overload
+    def shuffled(self: Batching, items: A) -> Pending[A]: ...
+    @overload
     def shuffled(self: Blocking, items: Items[T]) -> list[T]: ...
     @overload
     def shuffled(self: Awaiting, items: Items[T]) -> Later[list[T]]: ...
     @overload
     def shuffled(self: Batching, items: Items[T]) -> Pending[list[T]]: ...
-    def shuffled(self: Source, items: Items[T]) -> Any:
-        """A new list of the items in a random order."""
+    def shuffled(self: Source, items: Any) -> Any:
+        """The items in a random order: a new list, or a new array, column or frame."""
         table = ordered("items", items)
         check_items_fit(table, size := len(table))
         draw, node = self._take(), self._node
         if node and (indices := node.shuffle(draw, size)) is not None:
-            return read(table, indices, is_one=False)
+            if draw == self._own_draw:
+                self._uses.add("shuffle", 0, len(indices), (size,))
+            return read(table, indices, reorder)
         return self._submit(
-            draw, picking, self, order_request(pb.ShuffleRequest, size, 0, None), table
+            draw, picking, self, order_request(pb.ShuffleRequest, size, 0, None), table, reorder
         )
 
+    @overload
+    def sample(self: Blocking, items: A, count: int, **how: "Unpack[How]") -> A: ...
+    @overload
+    def sample(self: Awaiting, items: A, count: int, **how: "Unpack[How]") -> Later[A]: ...
+    @overload
+    def sample(self: Batching, items: A, count: int, **how: "Unpack[How]") -> Pending[A]: ...
     @overload
     def sample(self: Blocking, items: Items[T], count: int, **how: "Unpack[How]") -> list[T]: ...
     @overload
@@ -125,15 +139,10 @@ class Orders(Source):
         self: Batching, items: Items[T], count: int, **how: "Unpack[How]"
     ) -> Pending[list[T]]: ...
     def sample(
-        self: Source,
-        items: Items[T],
-        count: int,
-        *,
-        weights: Weights = None,
-        replace: bool = False,
+        self: Source, items: Any, count: int, *, weights: Weights = None, replace: bool = False
     ) -> Any:
         """`count` of the items, in the order drawn. In a session, a smaller count is a prefix."""
-        return _sample_items(self, items, count, weights, replace, is_one=False)
+        return _sample_items(self, items, count, weights, replace, pick)
 
     @overload
     def choice(self: Blocking, items: Items[T], *, weights: Weights = None) -> T: ...
@@ -141,9 +150,11 @@ class Orders(Source):
     def choice(self: Awaiting, items: Items[T], *, weights: Weights = None) -> Later[T]: ...
     @overload
     def choice(self: Batching, items: Items[T], *, weights: Weights = None) -> Pending[T]: ...
-    def choice(self: Source, items: Items[T], *, weights: Weights = None) -> Any:
+    @overload
+    def choice(self: Source, items: Array, *, weights: Weights = None) -> Any: ...
+    def choice(self: Source, items: Any, *, weights: Weights = None) -> Any:
         """One of the items: the first that `sample` would draw."""
-        return _sample_items(self, items, 1, weights, replace=False, is_one=True)
+        return _sample_items(self, items, 1, weights, False, pick_one)
 
 
 class NamedByPath(Source):
@@ -158,13 +169,18 @@ class NamedByPath(Source):
         return self._submit(draw, order_request, pb.PermuteRequest, size, offset, count)
 
     @drawing
-    def assign(self, units: Iterable[Name], arms: Arms) -> list[Arm]:
-        """Each unit's arm. `arms` maps names to weights, or to ranges such as (0, 10)."""
+    def assign(self, units: Iterable[Name] | Array, arms: Arms) -> list[Arm] | Any:
+        """Each unit's arm: a list, or for an array or a column of units, another one.
+
+        `arms` maps names to weights, or to ranges such as (0, 10).
+        """
         draw, node = self._take(), self._node
-        units = units if type(units) is list else texts_of("units", units)
-        if node and (indices := node.assign(draw, units, arms)) is not None:
-            return read((*arms, None), indices, is_one=False)
-        return self._submit(draw, assign_request, self, units, arms, False)
+        if node and type(units) is list and (indices := node.assign(draw, units, arms)) is not None:
+            return read((*arms, None), indices, pick)
+        texts, picker = texts_of("units", units), partial(column_beside, units)
+        if node and (indices := node.assign(draw, texts, arms)) is not None:
+            return picker((*arms, None), indices)
+        return self._submit(draw, assign_request, texts, arms, picker)
 
     @drawing
     def arm(self, unit: Name, arms: Arms) -> Arm:
@@ -172,4 +188,5 @@ class NamedByPath(Source):
         draw, node = self._take(), self._node
         if node and (index := node.arm(draw, unit, arms)) is not None:
             return (*arms, None)[index]
-        return self._submit(draw, assign_request, self, [text_of("unit", unit)], arms, True)
+        texts = texts_of("units", [text_of("unit", unit)])
+        return self._submit(draw, assign_request, texts, arms, pick_one)

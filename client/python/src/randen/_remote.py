@@ -1,7 +1,6 @@
 """Draws of any size from a daemon. The daemon alone knows what one call may cost."""
 
 import contextlib
-import re
 from typing import Any
 
 from randen import _errors as errors
@@ -19,7 +18,6 @@ _GRPC_REPLY_BYTES = 4 << 20
 _FRAMING_BYTES = 12
 # Copying a reply of this size twice takes as long as finding its data in Python.
 _CHEAP_TO_COPY_BYTES = 64 << 10
-_PASSES_A_LIMIT = re.compile(r"\(max_\w+\)$")
 
 # Each RPC's field in a Batch's draws and results.
 _FIELDS = {
@@ -94,10 +92,12 @@ class RemoteCall(Call):
         if len(draws) <= 1:
             return
         encoded, half = b"".join(draw for _, draw in draws), len(draws) // 2
-        reply = None
-        # A daemon words its refusals of a whole batch in several ways, so any of them halves it.
-        with contextlib.suppress(errors.InvalidArgumentError):
+        try:
             reply = None if await self._limit_passed(encoded) else await self.ask("Batch", encoded)
+        except errors.InvalidArgumentError as error:
+            if not error._passed_a_limit:
+                raise
+            reply = None
         if reply is None:
             await self._send(draws[:half])
             return await self._send(draws[half:])
@@ -106,8 +106,11 @@ class RemoteCall(Call):
         for (result, _), one in zip(draws, reply.results, strict=True):
             if not one.HasField("error"):
                 result.add(getattr(one, _FIELDS[result.request.method].name), result.request.count)
-                result.finish()
-            elif not _PASSES_A_LIMIT.search(one.error.message):
+                try:
+                    result.finish()
+                except errors.InvalidArgumentError as error:
+                    result.error = error
+            elif not one.error.detail.passed_limit:
                 result.error = errors.from_status(one.error.code, one.error.message)
 
     async def _fetch(self, result: Result, end: int, encoded: bytes) -> None:
@@ -120,7 +123,7 @@ class RemoteCall(Call):
                     result, await self.exchange(request.method, encoded), end, is_piece=False
                 )
             except errors.InvalidArgumentError as error:
-                if not _PASSES_A_LIMIT.search(str(error)):
+                if not error._passed_a_limit:
                     raise
 
         def rest() -> bytes:

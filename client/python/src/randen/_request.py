@@ -11,6 +11,7 @@ from google.protobuf.message import Message
 
 from randen._errors import InvalidArgumentError, ProtocolError, RandenError
 from randen._identity import Identity
+from randen._uses import Uses
 from randen.v1 import random_pb2 as pb
 
 if TYPE_CHECKING:
@@ -49,6 +50,8 @@ class Request:
     inputs: Callable[[int, int], bytes] | None = None
     # Whether no index may come twice, as it could from separate fresh calls.
     is_one_order: bool = False
+    # The purpose and the parameters, where other parameters would read the same bits.
+    use: tuple[str, tuple[Any, ...]] | None = None
     # Makes the method's result of the bytes, the texts or the array.
     finish: Callable[[Any], Any] = lambda values: values
 
@@ -70,8 +73,10 @@ class Result:
     # If the whole request was sent ahead of time, this is that call.
     early_call: "EarlyCall | None" = None
 
-    def __init__(self, request: Request, session: Identity | None) -> None:
-        self.request, self.session, self.filled = request, session, 0
+    def __init__(
+        self, request: Request, session: Identity | None, uses: Uses | None = None
+    ) -> None:
+        self.request, self.session, self.filled, self._uses = request, session, 0, uses
         check_fits(request.count, np.dtype(request.dtype or np.uint8).itemsize * request.dimension)
         self.error: RandenError | None = None
         self.values: Any = []
@@ -121,7 +126,9 @@ class Result:
         piece: Any
         if self.request.dtype is not None:
             # Narrow integers are indices, which have no sign. The rest need no conversion.
-            kind, width = self.values.dtype.kind, reply.packed.width or 8
+            kind, width = self.values.dtype.kind, reply.packed.width
+            if width not in (4, 8):
+                raise ProtocolError(f"the reply's numbers have the width {width}")
             if kind == "b" or (kind == "i" and width < 8):
                 kind = "u"
             piece = np.frombuffer(data or reply.packed.data, f"<{kind}{width}")
@@ -145,6 +152,10 @@ class Result:
             raise ProtocolError(f"the reply's size is {self.filled}, not {end}")
 
     def finish(self) -> Any:
+        # Only now is the call known to be valid, and a refused one has used nothing.
+        if self._uses is not None and self.request.use is not None:
+            purpose, parameters = self.request.use
+            self._uses.add(purpose, self.request.offset, self.request.count, parameters)
         values = self.values.getvalue() if isinstance(self.values, io.BytesIO) else self.values
         self.value = self.request.finish(values)
         return self.value

@@ -18,6 +18,7 @@ from randen._orders import NamedByPath, Orders
 from randen._remote import RemoteCall
 from randen._request import Request, Result
 from randen._token import format_token, parse_token
+from randen._uses import Uses
 from randen._values import Values
 from randen.v1 import random_pb2 as pb
 
@@ -67,14 +68,18 @@ class _Immutable(Values, Orders, Local):
         timeout = None if seconds is None else _seconds("timeout", seconds)
         other = copy.copy(self)
         other._attach(self._link._replace(timeout=timeout), self._identity)
+        if self._identity is not None:
+            other._uses = self._uses
         return other
 
     def _attach(self, link: Link | InProcess, identity: Identity | None) -> None:
         self._link, self._identity = link, identity
         self._node = link.node(identity) if isinstance(self, Blocking) else None
+        if identity is not None:
+            self._own_draw, self._uses = identity.draw, Uses()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_node"}
+        return {name: value for name, value in vars(self).items() if name not in ("_node", "_uses")}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -83,6 +88,8 @@ class _Immutable(Values, Orders, Local):
 
 class BaseSession(_Immutable, NamedByPath):
     _identity: Identity
+    # Whether a cursor gave it out, and so has the draws after it.
+    _is_one_draw = False
 
     def __init__(self, link: Link | InProcess, identity: Identity) -> None:
         self._attach(link, identity)
@@ -92,10 +99,11 @@ class BaseSession(_Immutable, NamedByPath):
         return type(self)(self._link, self._identity.child(name))
 
     def at(self: S, draw: int) -> S:
-        """The same substream at another draw."""
+        """The same substream at that draw, with no memory of this object's calls."""
         other = object.__new__(type(self))
         # The node holds the substream's round keys, which take longer to make than a small draw.
         other._link, other._node, other._identity = self._link, self._node, self._identity.at(draw)
+        other._own_draw, other._uses = other._identity.draw, Uses()
         return other
 
     @property

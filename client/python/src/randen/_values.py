@@ -9,10 +9,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from randen._checks import span, text_of, whole
-from randen._containers import ordered, texts_of
+from randen._containers import texts_of
 from randen._counts import Counts
 from randen._errors import InvalidArgumentError
 from randen._flavours import drawing
+from randen._items import ordered
 from randen._reals import Reals
 from randen._request import Request, check_fits
 from randen.v1 import random_pb2 as pb
@@ -44,7 +45,9 @@ def _strings(count: int, offset: int, length: int, alphabet: Any, symbols: Any) 
         # The daemon can't tell an empty list from none, and would use the default alphabet.
         if not text.symbols:
             raise InvalidArgumentError("symbols is empty")
-    return _texts(count, offset, length, text=text)
+    request = _texts(count, offset, length, text=text)
+    request.use = "text", (length, alphabet, tuple(text.symbols))
+    return request
 
 
 def _uuids(count: int, offset: int) -> Request:
@@ -78,6 +81,8 @@ class Values(Reals, Counts):
         """
         draw, node = self._take(), self._node if symbols is None and length is not None else None
         if node and (texts := node.tokens(draw, count, offset, length, alphabet)) is not None:
+            if draw == self._own_draw:
+                self._uses.add("text", int(offset), len(texts), (length, alphabet, ()))
             return texts
         return self._submit(draw, _strings, count, offset, length, alphabet, symbols)
 

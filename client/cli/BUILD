@@ -78,16 +78,17 @@ randen_cc_binary(
 randen_cc_library(
     name = "commands",
     srcs = glob(
-        ["*.cc"],
+        ["**/*.cc"],
         exclude = GRPC_SOURCES + [
             "launcher.cc",
             "no_server.cc",
         ],
     ) + ["commented_descriptor.inc"],
-    hdrs = glob(["*.h"]),
+    hdrs = glob(["**/*.h"]),
     deps = [
         "//client/cpp:in_process",
         "//core:descriptor",
+        "//core/distributions",
         "//core/shares",
         # Empty but in a sanitizer's build. Bazel adds it only to programs, and the launcher's copy
         # doesn't stand in front of libraries that are loaded later.

@@ -8,9 +8,8 @@
 #include "client/cli/commands.h"
 #include "client/cli/global_options.h"
 #include "client/cli/input.h"
-#include "client/cli/list.h"
+#include "client/cli/lists/list.h"
 #include "client/cli/output.h"
-#include "client/cli/table.h"
 #include "core/status_macros.h"
 
 namespace randen::cli {
@@ -88,10 +87,10 @@ Command AssignCommand() {
           "session's path names the experiment. An arm may have a range of percentages in place\n"
           "of a weight, as in holdout=0:10; it then keeps its units however the others change.\n"
           "A unit in no range gets an empty arm.",
-      .options = {{"arm", 0, "NAME=WEIGHT", "an arm, or NAME=FROM:TO; repeat for each", true},
-                  kColumnOption,
-                  kNoHeaderOption,
-                  {"raw", 0, "", "take quotes, commas and all else as part of the unit"}},
+      .options = WithListOptions(
+          {{"arm", 0, "NAME=WEIGHT", "an arm, or NAME=FROM:TO; repeat for each", true},
+           kColumnOption,
+           {"raw", 0, "", "take quotes, commas and all else as part of the unit"}}),
       .run = AssignList,
   };
 }

@@ -2,15 +2,16 @@
 
 #include <algorithm>
 #include <span>
+#include <variant>
 
 #include "absl/base/no_destructor.h"
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "core/distributions/table.h"
 #include "google/protobuf/descriptor.pb.h"
 #include "proto/randen/v1/random.pb.h"
 
@@ -77,7 +78,7 @@ std::string Synopsis(const ProtoField& distribution) {
   std::string text;
   for (const ProtoField* parameter : ParametersOf(distribution)) {
     const std::string option = absl::StrCat("--", parameter->name(), " ", ValueName(*parameter));
-    absl::StrAppend(&text, " ", IsRequired(*parameter) ? option : "[" + option + "]");
+    absl::StrAppend(&text, " ", IsRequired(distribution, *parameter) ? option : "[" + option + "]");
   }
   return text;
 }
@@ -112,9 +113,10 @@ std::vector<const ProtoField*> ParametersOf(const ProtoField& distribution) {
   return FieldsOf(*distribution.message_type());
 }
 
-// Proto3 has no word for it, so the comments say it, as in Google's API guide.
-bool IsRequired(const ProtoField& parameter) {
-  return absl::StrContains(CommentOf(parameter), "Required.");
+bool IsRequired(const ProtoField& distribution, const ProtoField& parameter) {
+  const auto parameters = FindDistribution(distribution.name())->parameters;
+  return std::holds_alternative<std::monostate>(
+      std::ranges::find(parameters, parameter.name(), &Parameter::name)->fallback);
 }
 
 std::vector<Option> ParameterOptions() {

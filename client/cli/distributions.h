@@ -17,7 +17,7 @@ using ProtoField = google::protobuf::FieldDescriptor;
 absl::StatusOr<const ProtoField*> DistributionNamed(std::string_view name);
 
 std::vector<const ProtoField*> ParametersOf(const ProtoField& distribution);
-bool IsRequired(const ProtoField& parameter);
+bool IsRequired(const ProtoField& distribution, const ProtoField& parameter);
 
 // One option for each name that a parameter has. DistributionHelp has their help.
 std::vector<Option> ParameterOptions();

@@ -26,7 +26,7 @@ inline constexpr Option kGlobalOptions[] = {
     {"tls-key", 0, "FILE", "the key of that certificate"},
     {"round-robin", 0, "", "spread calls over all the healthy daemons at that address"},
     {"timeout", 0, "SECONDS", "the longest wait for the daemon (default: 30)"},
-    {"quiet", 'q', "", "show no progress"},
+    {"quiet", 'q', "", "show no progress or notes"},
     {"help", 'h', "", "show this help"},
     {"version", 0, "", "show the version"},
 };

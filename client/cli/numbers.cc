@@ -9,10 +9,11 @@
 #include "client/cli/commands.h"
 #include "client/cli/distributions.h"
 #include "client/cli/global_options.h"
+#include "client/cli/lists/list.h"
+#include "client/cli/lists/number_column.h"
 #include "client/cli/output.h"
 #include "client/cli/parameters.h"
 #include "client/cli/slice_options.h"
-#include "client/cli/table.h"
 #include "core/status_macros.h"
 
 namespace randen::cli {
@@ -96,13 +97,12 @@ absl::Status WriteValueOfEachRow(const CommandLine& arguments, const Draw& draw,
     output.Flush();
     return output.status();
   };
-  return ReadParameterRows(input, !arguments.Has(kNoHeaderOption.name), parameters,
-                           [&](ParameterRows& rows) {
-                             absl::Status status = ErrorOfRow(input, rows, write(rows));
-                             if (!draw.session()) return status;
-                             rows.request.set_offset(rows.request.offset() + rows.lines.size());
-                             return status;
-                           });
+  return ReadParameterRows(arguments, input, parameters, [&](ParameterRows& rows) {
+    absl::Status status = ErrorOfRow(input, rows, write(rows));
+    if (!draw.session()) return status;
+    rows.request.set_offset(rows.request.offset() + rows.lines.size());
+    return status;
+  });
 }
 
 absl::Status CheckSourceOfParameters(const CommandLine& arguments) {
@@ -111,7 +111,10 @@ absl::Status CheckSourceOfParameters(const CommandLine& arguments) {
     return UsageError(
         absl::StrCat("extra operand ", Quote(arguments.operands()[1]), "; a FILE needs --each"));
   }
-  return arguments.Forbid(kNoHeaderOption.name, "needs --each");
+  for (const Option& option : WithListOptions({kDecimalMarkOption})) {
+    RANDEN_RETURN_IF_ERROR(arguments.Forbid(option.name, "needs --each"));
+  }
+  return absl::OkStatus();
 }
 
 absl::Status WriteNumbers(const CommandLine& arguments) {
@@ -143,11 +146,12 @@ Command NumbersCommand() {
           "It writes one value a line, with tabs inside a vector. A parameter that is a vector\n"
           "is 1,2,3 or @FILE. With --each, it writes a value for each row of the CSV or TSV\n"
           "table in FILE or on standard input.",
-      .options = {kCountOption,
-                  kOffsetOption,
-                  {"single", 0, "", "round reals to 32 bits"},
-                  {"each", 0, "NAME[=COLUMN]", "take this parameter from a column; repeats", true},
-                  kNoHeaderOption},
+      .options = WithListOptions(
+          {kCountOption,
+           kOffsetOption,
+           {"single", 0, "", "round reals to 32 bits"},
+           {"each", 0, "NAME[=COLUMN]", "take this parameter from a column; repeats", true},
+           kDecimalMarkOption}),
       .more_options = ParameterOptions,
       .more_help = [](const CommandLine& given) { return DistributionHelp(given.Operand(0, "")); },
       .run = WriteNumbers,

@@ -9,9 +9,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "client/cli/distributions.h"
-#include "client/cli/list.h"
-#include "client/cli/number_column.h"
-#include "client/cli/table.h"
+#include "client/cli/lists/list.h"
+#include "client/cli/lists/number_column.h"
+#include "client/cli/lists/table.h"
 #include "client/cli/text.h"
 #include "core/status_macros.h"
 
@@ -48,9 +48,13 @@ absl::Status SetVector(std::string_view text, const ProtoField& parameter, Messa
   RANDEN_ASSIGN_OR_RETURN(Input input, Input::Open(text.substr(1)));
   return ReadList(input, {}, [&](const ListEntries& piece) {
     for (const ListEntry& entry : piece.entries) {
-      // Commas beside another separator are decimal commas, and would double the numbers.
+      // Decimal commas would double the numbers. They stand beside another separator, or one a
+      // line.
+      const auto commas = std::ranges::count(entry.text, ',');
+      const bool alone = commas == 1 && !absl::StrContains(entry.text, ' ') &&
+                         piece.entries.size() > 1 && parameter.name() != "covariance";
       const bool mixed =
-          absl::StrContains(entry.text, ',') && entry.text.find_first_of(";\t") != entry.text.npos;
+          alone || (commas > 0 && entry.text.find_first_of(";\t") != entry.text.npos);
       if (!mixed && AddNumbers(entry.text, parameter, message)) continue;
       return input.LineError(entry.line,
                              Excerpt(entry.text) + " is not a row of numbers with decimal points");
@@ -127,46 +131,52 @@ absl::StatusOr<Parameters> ChosenParameters(const CommandLine& arguments) {
   for (const ProtoField* parameter : ParametersOf(*distribution)) {
     if (const auto text = arguments.Text(parameter->name())) {
       RANDEN_RETURN_IF_ERROR(SetParameter(*text, *parameter, message));
-    } else if (!HasColumn(request, parameter->name()) && IsRequired(*parameter)) {
+    } else if (!HasColumn(request, parameter->name()) && IsRequired(*distribution, *parameter)) {
       return arguments.Require(parameter->name());
     }
   }
   return parameters;
 }
 
-absl::Status ReadParameterRows(Input& input, bool has_header, const Parameters& parameters,
+absl::Status ReadParameterRows(const CommandLine& arguments, Input& input,
+                               const Parameters& parameters,
                                absl::FunctionRef<absl::Status(ParameterRows&)> use) {
   const size_t width = parameters.columns.size();
-  std::vector<NumberColumn> readers(width);
+  RANDEN_ASSIGN_OR_RETURN(ListFormat format,
+                          ChosenListFormat(arguments, ListFormat::Purpose::kText));
+  format.columns = parameters.columns;
+  RANDEN_ASSIGN_OR_RETURN(const NumberColumn reader, NumberColumn::Chosen(arguments));
+  std::vector<NumberColumn> readers(width, reader);
   ParameterRows parsed = {parameters, parameters.request};
   uint64_t last_line = 0;
-  return ReadTable(
-      input, parameters.columns, has_header, [&](const TableRows& rows) -> absl::Status {
-        last_line = std::max(last_line, rows.header_line);
-        for (size_t row = 0; row < rows.lines.size() && rows.width == 1; ++row) {
-          // With one column, a missing value looks like a blank row. Skipping it would move the
-          // rest.
-          if (rows.lines[row] != ++last_line) return input.LineError(last_line, "it has no value");
-        }
-        for (size_t i = 0; i < width; ++i) {
-          v1::GetNumbersRequest::Column& column = *parsed.request.mutable_each(i);
-          column.clear_integers();
-          column.clear_reals();
-          for (size_t row = 0; row < rows.lines.size(); ++row) {
-            const std::string_view cell = Trim(rows.cells[row * width + i]);
-            const absl::Status added =
-                parameters.whole[i]
-                    ? AddCell(readers[i].Integer(cell, rows.separator), *column.mutable_integers())
-                    : AddCell(readers[i].Real(cell, rows.separator), *column.mutable_reals());
-            if (added.ok()) continue;
-            return input.LineError(
-                rows.lines[row],
-                absl::StrCat("in column ", Quote(parameters.columns[i]), ", ", added.message()));
-          }
-        }
-        parsed.lines = rows.lines;
-        return use(parsed);
-      });
+  return ReadTable(input, format, [&](const TableRows& rows) -> absl::Status {
+    last_line = std::max(last_line, rows.header_line);
+    for (size_t row = 0; row < rows.lines.size() && rows.width == 1; ++row) {
+      // With one column, a missing value looks like a blank row. Skipping it would move the
+      // rest.
+      if (rows.lines[row] != ++last_line) return input.LineError(last_line, "it has no value");
+    }
+    const char separator = rows.SeenSeparator();
+    for (size_t i = 0; i < width; ++i) {
+      v1::GetNumbersRequest::Column& column = *parsed.request.mutable_each(i);
+      column.clear_integers();
+      column.clear_reals();
+      for (size_t row = 0; row < rows.lines.size(); ++row) {
+        const std::string_view cell = Trim(rows.cells[row * width + i]);
+        const uint64_t line = rows.lines[row];
+        const absl::Status added =
+            parameters.whole[i]
+                ? AddCell(readers[i].Integer(cell, separator, line), *column.mutable_integers())
+                : AddCell(readers[i].Real(cell, separator, line), *column.mutable_reals());
+        if (added.ok()) continue;
+        return input.LineError(
+            line, absl::StrCat("in column ", Quote(parameters.columns[i]), ", ", added.message()));
+      }
+      RANDEN_RETURN_IF_ERROR(readers[i].CheckMark(input, /*as_ratios=*/false));
+    }
+    parsed.lines = rows.lines;
+    return use(parsed);
+  });
 }
 
 v1::GetNumbersRequest ParameterRows::RequestOfRow(size_t row) const {

@@ -39,7 +39,8 @@ struct ParameterRows {
 };
 
 // Hands out the table's rows as they arrive.
-absl::Status ReadParameterRows(Input& input, bool has_header, const Parameters& parameters,
+absl::Status ReadParameterRows(const CommandLine& arguments, Input& input,
+                               const Parameters& parameters,
                                absl::FunctionRef<absl::Status(ParameterRows&)> use);
 
 }  // namespace randen::cli

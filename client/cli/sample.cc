@@ -9,12 +9,12 @@
 #include "absl/strings/str_cat.h"
 #include "client/cli/commands.h"
 #include "client/cli/global_options.h"
-#include "client/cli/held_entries.h"
 #include "client/cli/line_reservoir.h"
 #include "client/cli/lines.h"
-#include "client/cli/list.h"
+#include "client/cli/lists/held_entries.h"
+#include "client/cli/lists/list.h"
+#include "client/cli/lists/number_column.h"
 #include "client/cli/output.h"
-#include "client/cli/table.h"
 #include "client/cli/text.h"
 #include "core/engine/substream.h"
 #include "core/randen/dispatch.h"
@@ -159,15 +159,16 @@ Command SampleCommand() {
           "It reads one entry a line, or a column, from FILE or standard input. Blank lines\n"
           "and white space around an entry don't count. In a session, a smaller N gives the\n"
           "first of the same entries. Without -r or weights, it holds only N in memory.",
-      .options = {{"count", 'n', "N", "how many to pick; fewer entries are an error"},
-                  {"repeat", 'r', "", "pick with replacement"},
-                  kColumnOption,
-                  {"weights", 'w', "FILE", "a list of numbers: the weight of each entry"},
-                  {"weights-column", 0, "NAME", "take weights from this column"},
-                  kNoHeaderOption,
-                  {"raw", 0, "", "take lines as bytes, blank ones too"},
-                  kOutputOption,
-                  kZeroOption},
+      .options =
+          WithListOptions({{"count", 'n', "N", "how many to pick; fewer entries are an error"},
+                           {"repeat", 'r', "", "pick with replacement"},
+                           kColumnOption,
+                           {"weights", 'w', "FILE", "a list of numbers: the weight of each entry"},
+                           {"weights-column", 0, "NAME", "take weights from this column"},
+                           kDecimalMarkOption,
+                           {"raw", 0, "", "take lines as bytes, blank ones too"},
+                           kOutputOption,
+                           kZeroOption}),
       .run = SampleList,
   };
 }

@@ -1,14 +1,17 @@
 // The commands about sessions and about the daemon.
+#include <cstdio>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "client/cli/commands.h"
 #include "client/cli/global_options.h"
 #include "client/cli/output.h"
+#include "core/keys/key_file.h"
 #include "core/status_macros.h"
 
 namespace randen::cli {
@@ -38,9 +41,27 @@ absl::Status New(const CommandLine& arguments) {
 }
 
 std::string_view SafeToLog(const Session& session) {
+  if (const auto key = ParseKey(session.seed); key.ok() && KeyId(*key) == session.key_id) {
+    return "no: its seed is the key itself";
+  }
   if (session.exported) return "no: it replays this session and its children anywhere";
   if (session.key_id.empty()) return "no: it replays every session with this seed anywhere";
   return "yes: it is useless without the key, or a daemon that holds it";
+}
+
+// An opened session's seed has the form of a key, and so has a key that was given by mistake.
+std::string ShownSeed(const Session& session) {
+  if (!ParseKey(session.seed).ok()) return Quote(session.seed);
+  return "(32 random bytes, not shown)";
+}
+
+// A token can't show whether a service drew children from it, but one with no path is no request's.
+std::string_view Coverage(const Session& session) {
+  if (session.path.empty() && !session.exported) {
+    return "every draw of a whole session, and of every child under it. If a service opened the "
+           "session, that is all of its requests; for one request, add --path with its name";
+  }
+  return "every draw of this session, and of every child under it";
 }
 
 absl::Status Show(const CommandLine& arguments) {
@@ -49,12 +70,12 @@ absl::Status Show(const CommandLine& arguments) {
   std::string text =
       absl::StrCat("kind: ", TokenKind(session), "\nsafe to log: ", SafeToLog(session), "\n");
   if (!session.key_id.empty()) absl::StrAppend(&text, "key id: ", session.key_id, "\n");
-  if (!session.exported) absl::StrAppend(&text, "seed: ", Quote(session.seed), "\n");
+  if (!session.exported) absl::StrAppend(&text, "seed: ", ShownSeed(session), "\n");
   text += "path:";
   for (const std::string& part : session.path) absl::StrAppend(&text, " ", Quote(part));
   absl::StrAppend(&text, "\ndraw: ", session.draw,
                   "\ngenerator: ", session.generator == Generator::kTrivium ? "trivium" : "randen",
-                  "\n");
+                  "\ncovers: ", Coverage(session), "\n");
   return Print(text);
 }
 
@@ -67,7 +88,9 @@ absl::Status Export(const CommandLine& arguments) {
   RANDEN_ASSIGN_OR_RETURN(const KeyRing keys, ChosenKeys(arguments));
   RANDEN_ASSIGN_OR_RETURN(const Session exported, ExportSession(session, keys));
   RANDEN_ASSIGN_OR_RETURN(const std::string token, FormatToken(exported));
-  return WriteSecret(arguments, token + "\n");
+  RANDEN_RETURN_IF_ERROR(WriteSecret(arguments, token + "\n"));
+  if (!arguments.Has("quiet")) absl::FPrintF(stderr, "This secret covers %s.\n", Coverage(session));
+  return absl::OkStatus();
 }
 
 absl::Status Info(const CommandLine& arguments) {
@@ -125,8 +148,9 @@ std::vector<Command> SessionCommands() {
        .operands = "[TOKEN]",
        .most_operands = 1,
        .summary = "write a token that replays this session without the key",
-       .details = "A keyed session needs --keys. The new token is a secret. It tells nothing of\n"
-                  "the key, or of the session's parents and siblings.",
+       .details = "A keyed session needs --keys. The new token is a secret, for every draw and\n"
+                  "every child of the session. It tells nothing of the key, or of its parents "
+                  "and\nsiblings.",
        .options = {kSecretFileOption},
        .run = Export},
       {.name = "info", .summary = "describe the daemon, and who you are to it", .run = Info},

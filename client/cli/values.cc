@@ -13,7 +13,7 @@
 #include "absl/strings/str_cat.h"
 #include "client/cli/commands.h"
 #include "client/cli/global_options.h"
-#include "client/cli/list.h"
+#include "client/cli/lists/list.h"
 #include "client/cli/output.h"
 #include "client/cli/slice_options.h"
 #include "core/status_macros.h"

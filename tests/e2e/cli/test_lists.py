@@ -76,7 +76,10 @@ def test_what_pythons_csv_module_writes_reads_back(separator):
     entries = ["<" + "".join(rng.choices('aé ,;\t"', k=5)) + ">" for _ in noise]
     rows = [("a", "user", "b"), *zip(noise, entries, reversed(noise), strict=True)]
     csv.writer(file, delimiter=separator).writerows(rows)
-    assert text("list", "-cuser", input=file.getvalue().encode()).split("\n")[:-1] == entries
+    assert (
+        text("list", "-cuser", "--quotes=csv", input=file.getvalue().encode()).split("\n")[:-1]
+        == entries
+    )
 
 
 @pytest.mark.parametrize(
@@ -172,7 +175,7 @@ def test_other_encodings_are_named(options, saved, cause):
         ("user,w,user\n", "columns 1 and 3"),
         ("user,w\nLee, Ann,1\n", 'line 2: "Lee, Ann,1" has 3 cells'),
         ("user,w\nann,1\n(1 row)\n", 'line 3: "(1 row)" has 1 cell'),
-        ("user,w\nann,1\nTotal,1\n", "line 3: the last row looks like a total"),
+        ("user,w\nann,1\nTotal,1\n", "line 3: it looks like a total"),
         ('user,w\n"ann,1\nbo,2\n', "line 2: a quote opens"),
         ('user,w\n"ann,1\n"bo",2\n', "line 2: a quote opens"),
         ('user,w\n"a\nb",1\n', "line break"),

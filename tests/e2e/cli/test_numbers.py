@@ -62,6 +62,11 @@ def test_help_comes_from_the_proto():
     assert "Counts of independent events" in text("numbers", "poisson", "-h")
 
 
+def test_a_parameter_with_no_default_is_required():
+    assert "--shape is required" in fails(2, "numbers", "gamma", "--scale=2")
+    assert "--shape X [--scale X]\n" in text("numbers", "--help")
+
+
 def test_parameters_come_from_columns(where):
     table = b"town;Trials;p\r\nA;10;0,5\r\n;;\r\nB;2000,0;1e-2\r\nC;0;1\r\n"
     each = [
@@ -101,8 +106,9 @@ def test_a_missing_value_does_not_move_the_rows_below():
     )
 
 
-def test_decimal_commas_do_not_lengthen_a_vector():
-    Path("alpha").write_text("0,5;1,5\n")
+@pytest.mark.parametrize("saved", ["0,5;1,5\n", "0,5\n1,5\n"])
+def test_decimal_commas_do_not_lengthen_a_vector(saved):
+    Path("alpha").write_text(saved)
     assert "decimal points" in fails(1, "numbers", "dirichlet", "--alpha=@alpha")
 
 

@@ -63,6 +63,26 @@ def test_show_keeps_names_as_text():
     assert "safe to log: no" in shown
 
 
+def test_an_opened_session_is_safe_to_log_and_its_seed_is_no_key(where):
+    shown = text("session", "show", text(*where, "session", "new"))
+    assert "safe to log: yes" in shown and "seed: (32 random bytes, not shown)" in shown
+    shown = text("--seed", KEY.hex(), "--key-id", KEY_ID, "session", "show")
+    assert "safe to log: no" in shown and KEY.hex() not in shown
+
+
+def test_export_says_how_much_it_covers(daemon):
+    service = text("--keys", daemon.keys, "session", "new")
+    export = ["--keys", daemon.keys, "session", "export", service]
+    assert b"all of its requests" in randen(*export).stderr
+    assert "all of its requests" in text("session", "show", service)
+    one = randen(*export, "--path=request-7")
+    assert (
+        one.stderr
+        == b"This secret covers every draw of this session, and of every child under it.\n"
+    )
+    assert randen(*export, "--path=request-7", "-q").stderr == b""
+
+
 def test_export_needs_the_key_itself(daemon, monkeypatch):
     monkeypatch.setenv("RANDEN_SERVER", daemon.address)
     export = ["session", "export", token(SESSION)]

@@ -1,9 +1,8 @@
 // `randen list`, which shows what `sample` would choose from.
 #include "client/cli/commands.h"
 #include "client/cli/global_options.h"
-#include "client/cli/list.h"
+#include "client/cli/lists/list.h"
 #include "client/cli/output.h"
-#include "client/cli/table.h"
 #include "core/status_macros.h"
 
 namespace randen::cli {
@@ -36,7 +35,7 @@ Command ListCommand() {
       .operands = "[FILE]",
       .most_operands = 1,
       .summary = "write the entries of a list as `sample` reads them, one a line",
-      .options = {kColumnOption, kNoHeaderOption},
+      .options = WithListOptions({kColumnOption}),
       .run = PrintList,
   };
 }

@@ -9,20 +9,26 @@
 
 namespace randen::cli {
 
+struct CsvCell {
+  std::string Unescaped() const;
+
+  // Without the quotes around it.
+  std::string_view text;
+  // Whether `text` has "" for a quote.
+  bool escaped = false;
+};
+
 struct CsvRow {
-  struct Cell {
-    // Without the quotes around it.
-    std::string_view text;
-    // Whether `text` has "" for a quote.
-    bool escaped = false;
+  // The number of cells up to the last that is not blank.
+  size_t Extent() const;
+  std::vector<std::string> Texts() const;
 
-    std::string Unescaped() const;
-  };
-
-  std::vector<Cell> cells;
+  std::vector<CsvCell> cells;
   // With its line end.
-  size_t bytes = 0;
+  std::string_view text;
   uint64_t lines = 0;
+  // Whether a separator stands between quotes.
+  bool hides_separator = false;
 };
 
 enum class CsvResult {
@@ -35,7 +41,11 @@ enum class CsvResult {
 
 // Reads the first row of `text`, which ends in LF. A quote that doesn't wrap its whole cell is part
 // of the cell, as writers of plain TSV mean it.
-CsvResult ReadCsvRow(std::string_view text, char separator, CsvRow& row);
+CsvResult ReadCsvRow(std::string_view text, char separator, bool quotes, CsvRow& row);
+
+// Whether the row would also fit a table of that width if its quotes were text, such as ditto or
+// inch marks.
+bool MayHideCells(const CsvRow& row, char separator, size_t width);
 
 // The bytes of the LF, CRLF or CR at `end`, in a text that ends in LF.
 inline size_t LineEndSize(const char* end) { return end[0] == '\r' && end[1] == '\n' ? 2 : 1; }

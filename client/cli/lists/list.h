@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
@@ -16,6 +17,9 @@ namespace randen::cli {
 
 inline constexpr Option kColumnOption = {"column", 'c', "NAME",
                                          "read this column of a CSV or TSV file"};
+
+// Adds the options that settle what a list or a table leaves unclear.
+std::vector<Option> WithListOptions(std::vector<Option> options);
 
 struct ListFormat {
   // What the entries are for, which decides what is refused as a likely mistake.
@@ -31,16 +35,18 @@ struct ListFormat {
   };
 
   Purpose purpose = Purpose::kText;
-  std::optional<std::string_view> column;
-  // A second column, for ListEntry::weight.
-  std::optional<std::string_view> weights_column;
-  // Whether the user has said that there is no header.
-  bool no_header = false;
+  // None for a plain list. A second one gives ListEntry::weight.
+  std::vector<std::string_view> columns;
+  // What the user has said, by the options of these names.
+  bool no_header = false, no_total = false;
+  uint64_t header_line = 0;
+  std::optional<std::string_view> quotes;
 };
 
-// Reads --column and --no-header.
+// `column` is the name of the option that names the column.
 absl::StatusOr<ListFormat> ChosenListFormat(const CommandLine& arguments,
-                                            ListFormat::Purpose purpose);
+                                            ListFormat::Purpose purpose,
+                                            std::string_view column = kColumnOption.name);
 
 struct ListEntry {
   std::string_view text;

@@ -1,4 +1,4 @@
-#include "client/cli/survey.h"
+#include "client/cli/lists/survey.h"
 
 #include <bit>
 #include <cstddef>

@@ -1,8 +1,11 @@
-#include "client/cli/csv.h"
+#include "client/cli/lists/csv.h"
 
+#include <algorithm>
 #include <cstring>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "client/cli/text.h"
 
 namespace randen::cli {
@@ -27,22 +30,55 @@ uint64_t CountLineEnds(std::string_view text) {
   return count;
 }
 
+size_t PlainCells(std::string_view line, char separator) {
+  return std::ranges::count(line, separator) + 1;
+}
+
 }  // namespace
 
-std::string CsvRow::Cell::Unescaped() const {
+std::string CsvCell::Unescaped() const {
   return escaped ? absl::StrReplaceAll(text, {{"\"\"", "\""}}) : std::string(text);
 }
 
-CsvResult ReadCsvRow(std::string_view text, char separator, CsvRow& row) {
+size_t CsvRow::Extent() const {
+  size_t extent = cells.size();
+  while (extent > 0 && Trim(cells[extent - 1].text).empty()) --extent;
+  return extent;
+}
+
+std::vector<std::string> CsvRow::Texts() const {
+  std::vector<std::string> texts;
+  texts.reserve(cells.size());
+  for (const CsvCell& cell : cells) texts.emplace_back(Trim(cell.Unescaped()));
+  return texts;
+}
+
+bool MayHideCells(const CsvRow& row, char separator, size_t width) {
+  const size_t size = row.cells.size();
+  if (row.lines == 1) return size < width && PlainCells(row.text, separator) == width;
+  // No cell has both tabs and line breaks, but prose has commas. It then fills too few lines.
+  if (separator == '\t') return true;
+  size_t full_lines = 0;
+  for (const auto line :
+       absl::StrSplit(row.text, absl::ByAnyChar("\r\n"), absl::SkipWhitespace())) {
+    const size_t cells = PlainCells(line, separator);
+    if (cells == 1) return false;
+    full_lines += cells >= size;
+  }
+  return full_lines >= 2;
+}
+
+CsvResult ReadCsvRow(std::string_view text, char separator, bool quotes, CsvRow& row) {
   row.cells.clear();
   row.lines = 1;
+  row.hides_separator = false;
   // Files that were joined together have a BOM on later lines too.
   for (const char* next = WithoutBom(text).data();; ++next) {
     while (*next == ' ') ++next;
     const char* const start = next;
-    CsvRow::Cell& cell = row.cells.emplace_back();
+    CsvCell& cell = row.cells.emplace_back();
     bool wrapped = false;
-    if (*start == '"') {
+    if (*start == '"' && quotes) {
       const char* const close = ClosingQuote(start + 1, text.end(), cell.escaped);
       if (close == nullptr) return CsvResult::kOpenQuote;
       cell.text = {start + 1, close};
@@ -51,13 +87,14 @@ CsvResult ReadCsvRow(std::string_view text, char separator, CsvRow& row) {
       const uint64_t line_ends = CountLineEnds(cell.text);
       if (!wrapped && line_ends > 0) return CsvResult::kStrayQuote;
       row.lines += line_ends;
+      row.hides_separator |= wrapped && absl::StrContains(cell.text, separator);
     }
     if (!wrapped) {
       next = CellEnd(start, separator);
       cell = {.text = {start, next}};
     }
     if (*next != separator) {
-      row.bytes = next + LineEndSize(next) - text.data();
+      row.text = {text.data(), next + LineEndSize(next)};
       return CsvResult::kRow;
     }
   }

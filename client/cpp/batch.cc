@@ -77,8 +77,7 @@ absl::Status Send(const Transport& transport, const v1::BatchRequest& request, b
     AnyResult& result = *all.add_results() = std::move(*response.mutable_results(i));
     if (!result.has_error()) {
       RANDEN_RETURN_IF_ERROR(CheckMode(draws[i], result));
-    } else if (IsTooLarge({static_cast<absl::StatusCode>(result.error().code()),
-                           result.error().message()})) {
+    } else if (!result.error().detail().passed_limit().empty()) {
       RANDEN_RETURN_IF_ERROR(DrawSingly(transport, draws[i], result));
     }
   }

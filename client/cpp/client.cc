@@ -1,7 +1,9 @@
 #include "client/cpp/client.h"
 
+#include <algorithm>
 #include <limits>
 
+#include "core/rng/record.h"
 #include "core/status_macros.h"
 
 namespace randen {
@@ -14,6 +16,28 @@ absl::StatusOr<Session> Client::OpenSession(bool seed_only) const {
   v1::OpenSessionResponse response;
   RANDEN_RETURN_IF_ERROR(transport_->Call(request, response));
   return SessionFromProto(response.session());
+}
+
+absl::StatusOr<RngKey> Client::RngKeyOf(const Session& session) const {
+  RANDEN_ASSIGN_OR_RETURN(const NodeKey bytes, With(SessionOfRngKey(session)).LocalNode());
+  RngKey key;
+  std::ranges::copy(bytes.bytes, key.bytes);
+  return key;
+}
+
+absl::StatusOr<Rng> Client::rng(const Session& session) const {
+  RANDEN_ASSIGN_OR_RETURN(const RngKey key, RngKeyOf(session));
+  return Rng::Open(session, &key);
+}
+
+absl::StatusOr<std::string> Client::ExportRecord(std::string_view record) const {
+  RANDEN_ASSIGN_OR_RETURN(SealedRecord sealed, SealedRecord::Parse(record));
+  if (!sealed.key && !sealed.session.key_id.empty()) {
+    RANDEN_ASSIGN_OR_RETURN(sealed.key, RngKeyOf(sealed.session));
+  }
+  RANDEN_ASSIGN_OR_RETURN(const OpenRecord open,
+                          OpenRecord::Open(record, sealed.key ? &*sealed.key : nullptr));
+  return open.Export();
 }
 
 absl::StatusOr<v1::GetInfoResponse> Client::GetInfo() const {

@@ -13,6 +13,8 @@
 #include "absl/status/statusor.h"
 #include "client/cpp/channel.h"
 #include "client/cpp/draw.h"
+#include "client/cpp/rng.h"
+#include "client/cpp/rngs.h"
 #include "client/cpp/transport.h"
 #include "core/keys/key_ring.h"
 #include "core/requests/session_proto.h"
@@ -44,8 +46,17 @@ class Client {
   // A session with 256 fresh bits. It pins the current key, if there is one, unless `seed_only`.
   absl::StatusOr<Session> OpenSession(bool seed_only = false) const;
 
+  // A new Rng for each request. Make one source when the program starts.
+  Rngs rngs(const RngsOptions& options = {}) const { return {transport_, options}; }
+
+  // The session's own Rng, which starts with the same values every time.
+  absl::StatusOr<Rng> rng(const Session& session) const;
+
   // Many draws in as few round trips as the limits allow. SessionToProto fills their sessions in.
   absl::StatusOr<v1::BatchResponse> Batch(const v1::BatchRequest& request) const;
+
+  // Adds the key to a record from a log, so that Rng::Replay takes it. The result is a secret.
+  absl::StatusOr<std::string> ExportRecord(std::string_view record) const;
 
   absl::StatusOr<v1::GetInfoResponse> GetInfo() const;
 
@@ -53,6 +64,8 @@ class Client {
   absl::Status CheckHealth() const { return transport_->CheckHealth(); }
 
  private:
+  absl::StatusOr<RngKey> RngKeyOf(const Session& session) const;
+
   std::shared_ptr<const Transport> transport_;
 };
 

@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "client/cpp/replies.h"
 #include "client/cpp/requests.h"
+#include "core/draws/draws.h"
 #include "core/requests/session_proto.h"
 #include "core/sampling/checks.h"
 #include "core/session/token.h"
@@ -246,10 +247,7 @@ absl::StatusOr<std::vector<uint64_t>> Draw::Choose(uint64_t population, uint64_t
                                                    Replacement replacement,
                                                    std::span<const double> weights) const {
   if (weights.empty()) return SampledIndices(population, replacement).Take(count);
-  if (weights.size() != population) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("weights has ", weights.size(), " entries, but items has ", population));
-  }
+  RANDEN_RETURN_IF_ERROR(CheckWeightForEach(weights, population));
   return WeightedIndices(weights, replacement).Take(count);
 }
 

@@ -15,6 +15,7 @@
 #include "client/cpp/replies.h"
 #include "client/cpp/requests.h"
 #include "client/cpp/retries.h"
+#include "core/requests/error_detail.h"
 #include "proto/randen/v1/random.grpc.pb.h"
 
 namespace randen {
@@ -34,14 +35,25 @@ constexpr uint64_t kFewValues = 65536;
   }
 RANDEN_UNARY_RPCS(RANDEN_DEFINE_INVOKE)
 
+absl::Status WithDetail(absl::Status status, const grpc::ClientContext& context) {
+  if (status.ok()) return status;
+  const auto& trailers = context.GetServerTrailingMetadata();
+  if (const auto found = trailers.find(kErrorDetailTrailer); found != trailers.end()) {
+    const std::string_view detail(found->second.data(), found->second.size());
+    status.SetPayload(kErrorDetailTrailer, absl::Cord(detail));
+  }
+  return status;
+}
+
 class RemoteTransport final : public Transport {
  public:
   RemoteTransport(std::string_view address, const std::shared_ptr<grpc::Channel>& channel,
-                  const ConnectOptions& options)
+                  const ConnectOptions& options, bool retries = true)
       : address_(address),
         channel_(channel),
         stub_(v1::RandomService::NewStub(channel)),
         timeout_(options.timeout),
+        retries_(retries),
         expect_server_(options.wait_for_server) {}
 
   bool forked() const { return getpid() != process_; }
@@ -51,7 +63,8 @@ class RemoteTransport final : public Transport {
       AnyResult result;
       const absl::Status status = VisitRequest(
           any, [&](const auto& request) { return Unary(request, ResponseIn(result, request)); });
-      if (!IsTooLarge(status)) return status.ok() ? sink(result) : status;
+      if (status.ok()) return sink(result);
+      if (DetailOf(status).value_or(v1::ErrorDetail()).passed_limit().empty()) return status;
     }
     return Stream(any, sink);
   }
@@ -83,6 +96,12 @@ class RemoteTransport final : public Transport {
     return absl::UnavailableError(absl::StrCat("server ", address_, " is NOT_SERVING"));
   }
 
+  std::shared_ptr<const Transport> WithoutRetries(absl::Duration timeout) const override {
+    if (forked()) return nullptr;
+    return std::make_shared<RemoteTransport>(
+        address_, channel_, ConnectOptions{.timeout = std::min(timeout, timeout_)}, false);
+  }
+
  private:
   absl::Status CheckNotForked() const {
     if (!forked()) return absl::OkStatus();
@@ -94,6 +113,7 @@ class RemoteTransport final : public Transport {
   // Any call may be repeated: a session gives the same result, and nobody saw a lost fresh one.
   // A shutdown, or a connection that breaks in a call, shows as CANCELLED, INTERNAL or UNKNOWN.
   bool ShouldRetry(const grpc::Status& status) const {
+    if (!retries_) return false;
     const grpc::StatusCode code = status.error_code();
     if (code == grpc::UNAVAILABLE) return expect_server_;
     expect_server_ = true;
@@ -138,7 +158,8 @@ class RemoteTransport final : public Transport {
       grpc::ClientContext context;
       context.set_deadline(absl::ToChronoTime(backoff.deadline()));
       const grpc::Status status = Invoke(*stub_, context, request, response);
-      if (!ShouldRetry(status) || !backoff.Sleep(context)) return Convert(status);
+      if (!ShouldRetry(status) || !backoff.Sleep(context))
+        return WithDetail(Convert(status), context);
     }
   }
 
@@ -209,6 +230,7 @@ class RemoteTransport final : public Transport {
   const std::shared_ptr<grpc::Channel> channel_;
   const std::unique_ptr<Stub> stub_;
   const absl::Duration timeout_;
+  const bool retries_;
   const pid_t process_ = getpid();
   mutable std::atomic<bool> expect_server_;
   // From GetInfo, once it was needed.

@@ -45,7 +45,10 @@ absl::Status ReadArray(const absl::Cord& data, Sink<T> sink) {
 
 template <class T>
 absl::Status ReadPacked(const v1::Packed& packed, Sink<T> sink) {
-  if (packed.element() != v1::Packed::ELEMENT_UNSPECIFIED && packed.element() != kElementOf<T>) {
+  if (packed.element() == v1::Packed::ELEMENT_UNSPECIFIED) {
+    return absl::DataLossError("the reply doesn't say what its array holds: upgrade the daemon");
+  }
+  if (packed.element() != kElementOf<T>) {
     return absl::InvalidArgumentError(
         packed.element() == v1::Packed::ELEMENT_REAL
             ? "this distribution gives reals: ask for double or float"

@@ -61,12 +61,6 @@ absl::Status CopyPart(const v1::GetNumbersRequest& from, uint64_t skip, uint64_t
 
 }  // namespace
 
-bool IsTooLarge(const absl::Status& status) {
-  const std::string_view message = status.message();
-  return absl::IsInvalidArgument(status) && message.ends_with(')') &&
-         message.substr(message.rfind('(') + 1).starts_with("max_");
-}
-
 uint64_t ValuesAskedBy(const AnyRequest& any) {
   const auto count = [](const auto& request) -> absl::StatusOr<uint64_t> {
     if constexpr (requires { request.units(); }) {

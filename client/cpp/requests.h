@@ -8,9 +8,6 @@
 
 namespace randen {
 
-// Whether this is the refusal of a request that is too large for one call.
-bool IsTooLarge(const absl::Status& status);
-
 // How many values the request asks for.
 uint64_t ValuesAskedBy(const AnyRequest& request);
 

@@ -61,6 +61,11 @@ class TestDaemon {
     CHECK_EQ(posix_spawn(&process_, argv[0], nullptr, nullptr, argv.data(), environ), 0);
   }
 
+  // For the next Start.
+  void ForgetKeys() {
+    std::erase_if(command_, [](const std::string& flag) { return flag.starts_with("--keys="); });
+  }
+
   void Freeze() const {
     kill(process_, SIGSTOP);
     waitpid(process_, nullptr, WUNTRACED);

@@ -6,6 +6,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "absl/time/time.h"
 #include "core/keys/key_ring.h"
 #include "core/requests/rpcs.h"
 
@@ -27,6 +28,12 @@ class Transport {
   virtual absl::Status Call(const v1::OpenSessionRequest&, v1::OpenSessionResponse&) const = 0;
   virtual absl::Status Call(const v1::GetInfoRequest&, v1::GetInfoResponse&) const = 0;
   virtual absl::Status CheckHealth() const = 0;
+
+  // The same connection, for a thread that retries by itself: each call makes one attempt, of at
+  // most `timeout`. Null if calls never wait for anything.
+  virtual std::shared_ptr<const Transport> WithoutRetries(absl::Duration /*timeout*/) const {
+    return nullptr;
+  }
 };
 
 std::shared_ptr<const Transport> MakeInProcessTransport(KeyRing ring);

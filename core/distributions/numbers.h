@@ -25,6 +25,8 @@ class Numbers {
                                     std::span<const Argument> arguments, size_t count);
 
   const Distribution& distribution() const { return *distribution_; }
+  // With the defaults put in.
+  const Arguments& arguments() const { return arguments_; }
 
   // The length of each value if it is a vector, or else 0.
   size_t dimension() const { return dimension_; }

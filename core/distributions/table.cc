@@ -75,6 +75,7 @@ constexpr Parameter kMultivariateNormal[] = {Vector("mean", -1e300, 1e300),
 constexpr NumberCost Reals(uint64_t work) { return {.work = work, .bytes = 8}; }
 constexpr NumberCost Integers(uint64_t work) { return {.work = work, .bytes = 10}; }
 
+// Records of an Rng name a distribution by its place here, so new rows go at the end.
 // clang-format off
 constexpr Distribution kDistributions[] = {
     {.name = "integer", .parameters = kInteger, .sampler = samplers::Integer,

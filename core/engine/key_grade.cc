@@ -1,14 +1,13 @@
 #include "core/engine/key_grade.h"
 
-#include <sodium.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <chrono>
 #include <cstring>
 #include <utility>
 
+#include "core/engine/chacha.h"
 #include "core/keys/hash.h"
 #include "core/keys/secret.h"
 #include "core/randen/dispatch.h"
@@ -21,7 +20,7 @@ class ChaChaStream final : public Stream {
  public:
   explicit ChaChaStream(std::span<const uint8_t, 64> state) : Stream(BestKernel()) {
     std::memcpy(key_.bytes, state.data(), sizeof key_.bytes);
-    std::memcpy(nonce_, state.data() + sizeof key_.bytes, sizeof nonce_);
+    std::memcpy(&nonce_, state.data() + sizeof key_.bytes, sizeof nonce_);
   }
   ~ChaChaStream() override { WipeStack(); }
 
@@ -32,33 +31,15 @@ class ChaChaStream final : public Stream {
   }
 
   void Fill(std::span<uint8_t> out) override {
-    if (const size_t used = position_ % kCipherBlock; used != 0) {
-      uint8_t block[kCipherBlock];
-      Keystream(block);
-      const size_t size = std::min(out.size(), kCipherBlock - used);
-      std::copy_n(block + used, size, out.begin());
-      Wipe(block, sizeof block);
-      out = out.subspan(size);
-      position_ += size;
-    }
-    if (out.empty()) return;
-    Keystream(out);
+    ChaChaBytes(key_.bytes, nonce_, position_, out);
     position_ += out.size();
   }
 
  private:
-  static constexpr size_t kCipherBlock = 64;
   static constexpr size_t kSegmentBytes = 1 << 18;
 
-  // From the start of the cipher block that holds `position_`.
-  void Keystream(std::span<uint8_t> out) const {
-    std::ranges::fill(out, 0);
-    crypto_stream_chacha20_xor_ic(out.data(), out.data(), out.size(), nonce_,
-                                  position_ / kCipherBlock, key_.bytes);
-  }
-
   Key key_;
-  uint8_t nonce_[crypto_stream_chacha20_NONCEBYTES];
+  uint64_t nonce_;
   uint64_t position_ = 0;
 };
 

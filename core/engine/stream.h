@@ -31,13 +31,18 @@ class Stream {
   // Samplers take their instruction set from here.
   const Kernel& kernel() const { return *kernel_; }
 
+  // How much a sampler should read first, when it can't tell how much it will need.
+  size_t first_read_bytes() const { return first_read_bytes_; }
+
  protected:
-  explicit Stream(const Kernel& kernel) : kernel_(&kernel) {}
+  explicit Stream(const Kernel& kernel, size_t first_read_bytes = kStepBytes)
+      : kernel_(&kernel), first_read_bytes_(first_read_bytes) {}
   Stream(const Stream&) = default;
   Stream& operator=(const Stream&) = default;
 
  private:
   const Kernel* kernel_;
+  size_t first_read_bytes_;
 };
 
 }  // namespace randen

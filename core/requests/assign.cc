@@ -39,11 +39,8 @@ absl::Status AssignAll(const Experiment& experiment, Items::const_iterator units
   for (size_t first = 0; first < out.size(); first += kAtOnce) {
     RANDEN_RETURN_IF_ERROR(context.CheckNotCancelled());
     const size_t size = std::min(kAtOnce, out.size() - first);
-    std::string_view names[kAtOnce];
-    uint32_t arms[kAtOnce];
-    std::copy_n(units + first, size, names);
-    experiment.Assign(std::span(names, size), std::span(arms, size));
-    std::copy_n(arms, size, out.begin() + first);
+    const auto unit = [&](size_t i) -> std::string_view { return units[first + i]; };
+    AssignDraw::Fill(experiment, unit, out.subspan(first, size));
   }
   return absl::OkStatus();
 }
@@ -66,20 +63,20 @@ absl::StatusOr<Plan> MakePlan(const Request& request, const Window& window) {
           absl::StrCat("units[", empty - request.units().begin(), "] is empty"));
     }
   }
-  uint64_t hashing = 0;
-  for (uint64_t i = 0; i < plan.count; ++i) hashing += 8 + request.units(plan.skip + i).size() / 4;
-  // A unit is hashed for each weight, but only once for its place among ranges.
-  plan.cost.work +=
-      100 * request.arms_size() + hashing * (ByRanges(request) ? 2 : request.arms_size());
+  const bool by_ranges = ByRanges(request);
+  plan.cost.work += 100 * request.arms_size();
+  for (uint64_t i = plan.skip; i < plan.skip + plan.count; ++i) {
+    plan.cost.work += AssignDraw::UnitWork(request.arms_size(), by_ranges, request.units(i).size());
+  }
   plan.cost.reply_bytes = plan.count * IndexBytes(IndicesBelow(request), request.packed());
   plan.cost.scratch_bytes = sizeof(uint64_t) * plan.count;
-  plan.best_piece = (1 << 18) / std::max(ByRanges(request) ? 2 : request.arms_size(), 2) + 1024;
+  plan.best_piece = (1 << 18) / std::max(by_ranges ? 2 : request.arms_size(), 2) + 1024;
   return plan;
 }
 
 absl::Status Execute(const Request& request, const Plan& plan, DrawContext& context,
                      v1::AssignResponse& response) {
-  RANDEN_ASSIGN_OR_RETURN(const auto stream, context.Open(plan, "assign", response));
+  RANDEN_ASSIGN_OR_RETURN(const auto stream, context.Open(plan, AssignDraw::purpose(), response));
   std::vector<Experiment::Arm> arms;
   arms.reserve(request.arms_size());
   for (const Request::Arm& arm : request.arms()) {

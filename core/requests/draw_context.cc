@@ -8,8 +8,7 @@
 
 namespace randen {
 
-absl::StatusOr<Stream*> DrawContext::StreamFor(const Plan& plan, std::string_view purpose,
-                                               Fresh fresh) {
+absl::StatusOr<Stream*> DrawContext::StreamFor(const Plan& plan, Purpose purpose) {
   session_ = plan.session;
   std::shared_ptr<Stream>* const kept = piece_.kept;
   const bool resumes = kept != nullptr && *kept != nullptr;
@@ -19,12 +18,11 @@ absl::StatusOr<Stream*> DrawContext::StreamFor(const Plan& plan, std::string_vie
   std::unique_ptr<Stream> stream;
   if (session_ == nullptr) {
     const FreshStreams& streams = *drawer_.options().fresh;
-    RANDEN_ASSIGN_OR_RETURN(stream,
-                            fresh == Fresh::kKeyGrade ? streams.OpenKeyGrade() : streams.Open());
+    RANDEN_ASSIGN_OR_RETURN(stream, purpose.key_grade ? streams.OpenKeyGrade() : streams.Open());
   } else {
     RANDEN_RETURN_IF_ERROR(FindSubstream());
-    if (kept == nullptr) return &substream_->Open(purpose, plan.draw, slot_);
-    stream = substream_->Open(purpose, plan.draw);
+    if (kept == nullptr) return &substream_->Open(purpose.word, plan.draw, slot_);
+    stream = substream_->Open(purpose.word, plan.draw);
   }
   if (kept == nullptr) return slot_.emplace<0>(std::move(stream)).get();
   *kept = std::move(stream);

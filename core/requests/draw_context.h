@@ -4,10 +4,10 @@
 #include <memory>
 #include <optional>
 #include <span>
-#include <string_view>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/cord.h"
+#include "core/draws/draws.h"
 #include "core/engine/stream.h"
 #include "core/engine/substream.h"
 #include "core/keys/key_ring.h"
@@ -23,9 +23,6 @@ namespace randen {
 // What the draws of one reply share: one view of the key ring, and the last substream's keys.
 class DrawContext {
  public:
-  // Which generator serves a request that has no session.
-  enum class Fresh { kRanden, kKeyGrade };
-
   // What the one who asks for a reply, or a piece of a ResultStream, may add to its request.
   struct Piece {
     // If not null, the stream that all pieces read. The first of them opens it.
@@ -50,9 +47,8 @@ class DrawContext {
 
   // Opens the planned draw's stream, and sets the reply's mode. Only one may be open at a time.
   template <class Response>
-  absl::StatusOr<OpenStream> Open(const Plan& plan, std::string_view purpose, Response& response,
-                                  Fresh fresh = Fresh::kRanden) {
-    RANDEN_ASSIGN_OR_RETURN(Stream* const stream, StreamFor(plan, purpose, fresh));
+  absl::StatusOr<OpenStream> Open(const Plan& plan, Purpose purpose, Response& response) {
+    RANDEN_ASSIGN_OR_RETURN(Stream* const stream, StreamFor(plan, purpose));
     response.set_mode(mode());
     return OpenStream(stream, {&slot_});
   }
@@ -73,7 +69,7 @@ class DrawContext {
   absl::Status CheckNotCancelled() const;
 
  private:
-  absl::StatusOr<Stream*> StreamFor(const Plan& plan, std::string_view purpose, Fresh fresh);
+  absl::StatusOr<Stream*> StreamFor(const Plan& plan, Purpose purpose);
   // Checks that the caller may use `session_`. `resumes` tells that its stream is open already.
   absl::Status Admit(bool resumes);
   // Makes `substream_` that of `session_`.

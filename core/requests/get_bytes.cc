@@ -18,19 +18,18 @@ absl::StatusOr<Plan> MakePlan(const v1::GetBytesRequest& request, const Window& 
     return absl::InvalidArgumentError("key_grade is for fresh bytes: it allows no session");
   }
   plan.cost.reply_bytes = plan.count;
-  plan.cost.work += plan.count / (request.key_grade() ? 4 : kBytesPerWork);
+  plan.cost.work += BytesDraw{request.key_grade()}.Work(plan.count);
   plan.best_piece = 4 * RandenStream::kSegmentBytes;
   return plan;
 }
 
 absl::Status Execute(const v1::GetBytesRequest& request, const Plan& plan, DrawContext& context,
                      v1::GetBytesResponse& response) {
-  using enum DrawContext::Fresh;
   RANDEN_ASSIGN_OR_RETURN(ReplyBuffer buffer, context.Buffer(plan.count));
   if (request.has_session() || request.key_grade()) {
-    RANDEN_ASSIGN_OR_RETURN(const auto stream, context.Open(plan, "bytes", response, kKeyGrade));
-    stream->Seek(0, plan.offset);
-    stream->Fill(buffer.as<uint8_t>());
+    const BytesDraw draw = {request.key_grade()};
+    RANDEN_ASSIGN_OR_RETURN(const auto stream, context.Open(plan, draw.purpose(), response));
+    BytesDraw::Fill(*stream, plan.offset, buffer.as<uint8_t>());
   } else {
     RANDEN_RETURN_IF_ERROR(context.FillFresh(buffer.as<uint8_t>()));
     response.set_mode(v1::MODE_FRESH);

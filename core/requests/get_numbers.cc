@@ -63,10 +63,7 @@ absl::Status Execute(const Request& request, const Plan& plan, DrawContext& cont
   RANDEN_ASSIGN_OR_RETURN(const Numbers numbers,
                           NumbersFromProto(request, plan.total, plan.skip, plan.count));
   const Distribution& distribution = numbers.distribution();
-  RANDEN_ASSIGN_OR_RETURN(const auto stream,
-                          context.Open(plan, distribution.name, response,
-                                       distribution.key_grade ? DrawContext::Fresh::kKeyGrade
-                                                              : DrawContext::Fresh::kRanden));
+  RANDEN_ASSIGN_OR_RETURN(const auto stream, context.Open(plan, PurposeOf(numbers), response));
   const auto fill = !distribution.gives_reals() ? Fill<int64_t>
                     : request.single()          ? Fill<float>
                                                 : Fill<double>;

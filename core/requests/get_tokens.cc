@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstring>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -7,7 +8,7 @@
 
 #include "core/requests/arrays.h"
 #include "core/requests/calls.h"
-#include "core/sampling/text.h"
+#include "core/requests/delimited.h"
 #include "google/protobuf/io/coded_stream.h"
 
 namespace randen {
@@ -15,43 +16,35 @@ namespace {
 
 using Request = v1::GetTokensRequest;
 
-uint64_t LengthOf(const Request::Text& text) { return text.has_length() ? text.length() : 32; }
+uint64_t LengthOf(const Request::Text& text) {
+  return text.has_length() ? text.length() : TokensDraw::kUsualLength;
+}
 
 absl::StatusOr<Alphabet> AlphabetOf(const Request::Text& text) {
   if (text.symbols().empty()) {
-    return Alphabet::Parse(text.has_alphabet() ? text.alphabet() : Alphabet::kAlphanumeric);
+    return text.has_alphabet() ? Alphabet::Parse(text.alphabet()) : TokensDraw::UsualAlphabet();
   }
   if (text.has_alphabet()) return absl::InvalidArgumentError("text.symbols allows no alphabet");
   return Alphabet::FromSymbols(
       std::vector<std::string_view>(text.symbols().begin(), text.symbols().end()));
 }
 
-absl::Status DrawTokens(const Request& request, const Plan& plan, Stream& stream, TokenSink sink) {
-  if (!request.has_text()) return DrawUuids(stream, plan.offset, plan.count, sink);
-  RANDEN_ASSIGN_OR_RETURN(const Alphabet alphabet, AlphabetOf(request.text()));
-  const uint64_t length = LengthOf(request.text());
-  return request.has_session() ? DrawText(stream, alphabet, length, plan.offset, plan.count, sink)
-                               : DrawFreshText(stream, alphabet, length, plan.count, sink);
-}
-
 // The reply's `tokens` in wire form. A string for each would cost more than drawing it.
-absl::StatusOr<absl::Cord> EncodeTokens(const Request& request, const Plan& plan, Stream& stream) {
+absl::StatusOr<absl::Cord> EncodeTokens(const TokensDraw& draw, const Plan& plan, Stream& stream) {
   using google::protobuf::io::CodedOutputStream;
-  constexpr uint8_t kLengthDelimited = 2;
   constexpr uint8_t kTag = v1::GetTokensResponse::kTokensFieldNumber << 3 | kLengthDelimited;
   RANDEN_ASSIGN_OR_RETURN(ReplyBuffer buffer, ReplyBuffer::Allocate(plan.cost.reply_bytes));
   uint8_t* const start = buffer.as<uint8_t>().data();
   uint8_t* next = start;
-  RANDEN_RETURN_IF_ERROR(DrawTokens(request, plan, stream, [&next](std::string_view token) {
-    *next = kTag;
-    uint8_t* const text = CodedOutputStream::WriteVarint32ToArray(token.size(), next + 1);
-    std::memcpy(text, token.data(), token.size());
-    next = text + token.size();
-  }));
+  RANDEN_RETURN_IF_ERROR(
+      draw.Fill(stream, !plan.session, plan.offset, plan.count, [&next](std::string_view token) {
+        *next = kTag;
+        uint8_t* const text = CodedOutputStream::WriteVarint32ToArray(token.size(), next + 1);
+        std::memcpy(text, token.data(), token.size());
+        next = text + token.size();
+      }));
   // The plan has room for tokens that are all of the widest letter.
-  absl::Cord encoded = std::move(buffer).ToCord();
-  encoded.RemoveSuffix(encoded.size() - (next - start));
-  return encoded;
+  return std::move(buffer).ToCord().Subcord(0, next - start);
 }
 
 }  // namespace
@@ -75,7 +68,7 @@ absl::StatusOr<Plan> MakePlan(const Request& request, const Window& window) {
     plan.cost.scratch_bytes = bytes + 8 * alphabet_work;
   }
   plan.cost.reply_bytes = plan.count * (1 + VarintBytes(bytes) + bytes);
-  plan.cost.work += plan.count * (16 + length) + alphabet_work;
+  plan.cost.work += TokensDraw::Work(length, plan.count) + alphabet_work;
   plan.cost.scratch_bytes += plan.count * (2 * sizeof(std::string) + bytes);
   plan.best_piece = std::max<uint64_t>((1 << 20) / (16 + bytes), 1);
   return plan;
@@ -83,15 +76,19 @@ absl::StatusOr<Plan> MakePlan(const Request& request, const Window& window) {
 
 absl::Status Execute(const Request& request, const Plan& plan, DrawContext& context,
                      v1::GetTokensResponse& response) {
-  RANDEN_ASSIGN_OR_RETURN(const auto stream,
-                          context.Open(plan, request.has_text() ? "text" : "uuid", response,
-                                       DrawContext::Fresh::kKeyGrade));
+  std::optional<Alphabet> alphabet;
+  TokensDraw draw;
+  if (request.has_text()) {
+    RANDEN_ASSIGN_OR_RETURN(alphabet, AlphabetOf(request.text()));
+    draw = {&*alphabet, LengthOf(request.text())};
+  }
+  RANDEN_ASSIGN_OR_RETURN(const auto stream, context.Open(plan, draw.purpose(), response));
   if (context.encoded() != nullptr) {
-    RANDEN_ASSIGN_OR_RETURN(*context.encoded(), EncodeTokens(request, plan, *stream));
+    RANDEN_ASSIGN_OR_RETURN(*context.encoded(), EncodeTokens(draw, plan, *stream));
   } else {
     response.mutable_tokens()->Reserve(plan.count);
-    RANDEN_RETURN_IF_ERROR(DrawTokens(request, plan, *stream,
-                                      [&](std::string_view token) { response.add_tokens(token); }));
+    RANDEN_RETURN_IF_ERROR(draw.Fill(*stream, !plan.session, plan.offset, plan.count,
+                                     [&](std::string_view token) { response.add_tokens(token); }));
   }
   context.Count(0, plan.count);
   return absl::OkStatus();

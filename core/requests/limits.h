@@ -15,7 +15,4 @@ inline constexpr uint64_t kMaxArms = 1024;
 inline constexpr uint64_t kMaxBatchDraws = 10'000;
 inline constexpr uint64_t kMaxWork = 50'000'000;
 
-// Of a Randen stream.
-inline constexpr uint64_t kBytesPerWork = 16;
-
 }  // namespace randen

@@ -2,12 +2,10 @@
 #include <algorithm>
 #include <span>
 
-#include "absl/strings/str_cat.h"
 #include "core/keys/secret.h"
 #include "core/requests/arrays.h"
 #include "core/requests/calls.h"
 #include "core/sampling/checks.h"
-#include "core/sampling/orders.h"
 
 namespace randen {
 namespace {
@@ -17,8 +15,9 @@ uint64_t SizeOf(const v1::ShuffleRequest& request) {
 }
 
 template <class Request>
-absl::StatusOr<Plan> PlanOrder(const Request& request, const Window& window, uint64_t size,
-                               uint64_t exact_up_to) {
+absl::StatusOr<Plan> PlanOrder(const Request& request, const Window& window,
+                               const OrderDraw& draw) {
+  const uint64_t size = draw.size();
   const Values values = {
       .offset = request.offset(),
       .total = request.has_count() ? request.count() : size - std::min(size, request.offset()),
@@ -28,9 +27,9 @@ absl::StatusOr<Plan> PlanOrder(const Request& request, const Window& window, uin
       .ordered = true};
   RANDEN_ASSIGN_OR_RETURN(Plan plan, PlanValues(request, values, window));
   RANDEN_RETURN_IF_ERROR(CheckSlice(values.offset, values.total, size, "the size"));
-  const bool exact = size <= exact_up_to;
+  const bool exact = draw.exact();
   plan.cost.reply_bytes = plan.count * IndexBytes(size, request.packed());
-  plan.cost.work += exact ? std::min(size, 8 * (plan.offset + plan.count)) : 4 * plan.count;
+  plan.cost.work += draw.Work(plan.offset, plan.count);
   plan.cost.scratch_bytes = 8 * plan.count + (exact && plan.count < size ? 4 * size : 0);
   if (!exact) plan.best_piece = 1 << 18;
   return plan;
@@ -39,12 +38,13 @@ absl::StatusOr<Plan> PlanOrder(const Request& request, const Window& window, uin
 }  // namespace
 
 absl::StatusOr<Plan> MakePlan(const v1::ShuffleRequest& request, const Window& window) {
-  if (request.items().empty()) return PlanOrder(request, window, request.size(), kExactPositions);
+  const OrderDraw draw = OrderDraw::Shuffle(SizeOf(request));
+  if (request.items().empty()) return PlanOrder(request, window, draw);
   if (request.has_size() || request.packed()) {
     return absl::InvalidArgumentError("items allows neither size nor packed");
   }
   RANDEN_RETURN_IF_ERROR(CheckAtMost("the number of items", request.items_size(), kMaxItems));
-  RANDEN_ASSIGN_OR_RETURN(Plan plan, PlanOrder(request, window, SizeOf(request), kExactPositions));
+  RANDEN_ASSIGN_OR_RETURN(Plan plan, PlanOrder(request, window, draw));
   plan.cost.reply_bytes = ItemBytes(request.items(), plan.count, false);
   plan.cost.work += 16 * plan.count + plan.cost.reply_bytes / kBytesPerWork;
   return plan;
@@ -52,9 +52,10 @@ absl::StatusOr<Plan> MakePlan(const v1::ShuffleRequest& request, const Window& w
 
 absl::Status Execute(const v1::ShuffleRequest& request, const Plan& plan, DrawContext& context,
                      v1::ShuffleResponse& response) {
-  RANDEN_ASSIGN_OR_RETURN(const auto stream, context.Open(plan, "shuffle", response));
   const uint64_t size = SizeOf(request);
-  const auto fill = [&](auto out) { return DrawShuffle(*stream, size, plan.offset, out); };
+  const OrderDraw draw = OrderDraw::Shuffle(size);
+  RANDEN_ASSIGN_OR_RETURN(const auto stream, context.Open(plan, draw.purpose(), response));
+  const auto fill = [&](auto out) { return draw.Fill(*stream, plan.offset, out); };
   if (request.items().empty()) {
     RANDEN_RETURN_IF_ERROR(
         FillIndices(context, response, request.packed(), size, plan.count, fill));
@@ -71,7 +72,7 @@ absl::StatusOr<Plan> MakePlan(const v1::PermuteRequest& request, const Window& w
   RANDEN_RETURN_IF_ERROR(CheckPresent(request.has_session(), "session"));
   RANDEN_RETURN_IF_ERROR(CheckPresent(request.has_size(), "size"));
   RANDEN_ASSIGN_OR_RETURN(Plan plan,
-                          PlanOrder(request, window, request.size(), kExactPermutationSize));
+                          PlanOrder(request, window, OrderDraw::Permutation(request.size())));
   RANDEN_RETURN_IF_ERROR(CheckNamedByPath(plan));
   return plan;
 }
@@ -79,12 +80,11 @@ absl::StatusOr<Plan> MakePlan(const v1::PermuteRequest& request, const Window& w
 absl::Status Execute(const v1::PermuteRequest& request, const Plan& plan, DrawContext& context,
                      v1::PermuteResponse& response) {
   const uint64_t size = request.size();
-  // With one stream for all sizes, permutations of nearby sizes would be nearly the same.
-  RANDEN_ASSIGN_OR_RETURN(const auto stream,
-                          context.Open(plan, absl::StrCat("permute ", size), response));
+  const OrderDraw draw = OrderDraw::Permutation(size);
+  RANDEN_ASSIGN_OR_RETURN(const auto stream, context.Open(plan, draw.purpose(), response));
   RANDEN_RETURN_IF_ERROR(
       FillIndices(context, response, request.packed(), size, plan.count,
-                  [&](auto out) { return DrawPermutation(*stream, size, plan.offset, out); }));
+                  [&](auto out) { return draw.Fill(*stream, plan.offset, out); }));
   context.Count(0, plan.count);
   return absl::OkStatus();
 }

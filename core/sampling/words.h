@@ -41,9 +41,11 @@ class Words {
  private:
   static constexpr size_t kStepWords = kStepBytes / sizeof(Word);
 
-  // The first read is short, for the sake of small draws.
+  // The first reads are short, for the sake of small draws.
   [[gnu::noinline]] void Refill() {
-    const size_t count = end_ == buffer_ ? kStepWords : std::size(buffer_);
+    const size_t count = end_ == buffer_
+                             ? stream_.first_read_bytes() / sizeof(Word)
+                             : std::min<size_t>(4 * (end_ - buffer_), std::size(buffer_));
     stream_.Fill({reinterpret_cast<uint8_t*>(buffer_), count * sizeof(Word)});
     next_ = buffer_;
     end_ = buffer_ + count;

@@ -20,20 +20,21 @@ def rotate(x, by, width):
     return (x << by | x >> (width - by)) % 2**width
 
 
-def chacha20(key, size):
-    """RFC 8439's key stream, with a zero nonce, from counter 0."""
+def chacha20_block(key, counter, nonce):
     columns = [(i, 4 + i, 8 + i, 12 + i) for i in range(4)]
     diagonals = [(i, 4 + (i + 1) % 4, 8 + (i + 2) % 4, 12 + (i + 3) % 4) for i in range(4)]
-    out = b""
-    while len(out) < size:
-        start = struct.unpack("<16I", b"expand 32-byte k" + key + u64(len(out) // 64) + bytes(8))
-        x = list(start)
-        for a, b, c, d in (columns + diagonals) * 10:
-            for total, term, mixed, by in (a, b, d, 16), (c, d, b, 12), (a, b, d, 8), (c, d, b, 7):
-                x[total] = (x[total] + x[term]) % 2**32
-                x[mixed] = rotate(x[mixed] ^ x[total], by, 32)
-        out += struct.pack("<16I", *((a + b) % 2**32 for a, b in zip(x, start, strict=True)))
-    return out[:size]
+    start = struct.unpack("<16I", b"expand 32-byte k" + key + u64(counter) + u64(nonce))
+    x = list(start)
+    for a, b, c, d in (columns + diagonals) * 10:
+        for total, term, mixed, by in (a, b, d, 16), (c, d, b, 12), (a, b, d, 8), (c, d, b, 7):
+            x[total] = (x[total] + x[term]) % 2**32
+            x[mixed] = rotate(x[mixed] ^ x[total], by, 32)
+    return struct.pack("<16I", *((a + b) % 2**32 for a, b in zip(x, start, strict=True)))
+
+
+def chacha20(key, size):
+    """RFC 8439's key stream, with a zero nonce, from counter 0."""
+    return b"".join(chacha20_block(key, block, 0) for block in range(-(-size // 64)))[:size]
 
 
 def siphash24(key, message):

@@ -21,7 +21,7 @@ SHA256 = {
 }
 
 
-@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize("name", SHA256)
 def test_vectors_are_as_they_were_released(name):
     digest = hashlib.sha256((DIRECTORY / name).read_bytes()).hexdigest()
     assert digest == SHA256[name], "users have stored these: see docs/reference/compatibility.md"

@@ -7,6 +7,7 @@ from pathlib import Path
 from tests.model.rpcs import call
 from tests.vectors.distribution_cases import distribution_cases
 from tests.vectors.range_symbol_token_cases import range_symbol_and_token_cases
+from tests.vectors.rng_cases import rng_vectors
 from tests.vectors.rpc_cases import rpc_cases
 from tests.vectors.stream_cases import KEY, stream_vectors
 from tests.vectors.token_cases import bad_tokens, tokens
@@ -38,6 +39,7 @@ FILES = {
     "rpc_v1.json": partial(rpc_vectors, rpc_cases, tokens, bad_tokens),
     "rpc_ranges_symbols_tokens.json": partial(rpc_vectors, range_symbol_and_token_cases),
     "rpc_distributions.json": partial(rpc_vectors, distribution_cases),
+    "rng_v1.json": rng_vectors,
 }
 
 if __name__ == "__main__":

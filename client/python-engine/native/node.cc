@@ -1,17 +1,14 @@
 #include "client/python-engine/native/node.h"
 
 #include <array>
+#include <vector>
 
-#include "absl/strings/str_cat.h"
 #include "client/python-engine/native/binding.h"
 #include "client/python-engine/native/convert.h"
 #include "core/requests/limits.h"
 #include "core/sampling/blocks.h"
 #include "core/sampling/checks.h"
-#include "core/sampling/integers.h"
 #include "core/sampling/orders.h"
-#include "core/sampling/weighted.h"
-#include "core/sampling/weighted_subset.h"
 
 namespace randen::python {
 namespace {
@@ -26,14 +23,16 @@ size_t oldest_node = 0;
 constexpr uint64_t kIndicesAtOnce = 64 * kBlockValues;
 static_assert(kIndicesAtOnce >= kExactPositions);
 
-// An array of `count` indices, filled by `fill(offset, span)` in steps of `most`.
-template <class Fill>
-Ref Indices(uint64_t work, uint64_t offset, uint64_t count, uint64_t most, Fill fill) {
+// An array of `count` indices, filled in steps of `most`.
+template <class Draw>
+Ref Indices(Stream* stream, const Draw& draw, uint64_t offset, uint64_t count, uint64_t most) {
+  if (stream == nullptr) return None();
   Ref array = NewArray<uint64_t>(count);
   if (array == nullptr) return nullptr;
   const std::span<uint64_t> out = ElementsOf<uint64_t>(array.get());
-  const absl::Status status = InSteps(work > kLongWork, 0, count, most, [&](auto first, auto size) {
-    return fill(offset + first, out.subspan(first, size));
+  const bool is_long = draw.Work(offset, count) > kLongWork;
+  const absl::Status status = InSteps(is_long, 0, count, most, [&](auto first, auto size) {
+    return draw.Fill(*stream, offset + first, out.subspan(first, size));
   });
   return ResultOr(status, std::move(array));
 }
@@ -50,11 +49,10 @@ Node::~Node() {
   if (substream_) *place_ = nullptr;
 }
 
-std::unique_ptr<Stream> Node::Open(std::string_view purpose, PyObject* draw, uint64_t offset,
-                                   bool key_grade) {
+std::unique_ptr<Stream> Node::Open(Purpose purpose, PyObject* draw, uint64_t offset) {
   if (!key_) {
     if (offset != 0) return nullptr;
-    auto stream = key_grade ? fresh_->OpenKeyGrade() : fresh_->Open();
+    auto stream = purpose.key_grade ? fresh_->OpenKeyGrade() : fresh_->Open();
     return stream.ok() ? *std::move(stream) : nullptr;
   }
   const auto number = AsUnsigned(draw);
@@ -65,26 +63,26 @@ std::unique_ptr<Stream> Node::Open(std::string_view purpose, PyObject* draw, uin
     if (*place_ != nullptr) (*place_)->substream_.reset();
     *place_ = this;
   }
-  return substream_->Open(purpose, *number);
+  return substream_->Open(purpose.word, *number);
 }
 
-std::unique_ptr<Stream> Node::OpenNamedByPath(std::string_view purpose, PyObject* draw) {
+std::unique_ptr<Stream> Node::OpenNamedByPath(Purpose purpose, PyObject* draw) {
   return key_ && AsUnsigned(draw) == 0 ? Open(purpose, draw) : nullptr;
 }
 
 Ref Node::GetBytes(PyObject* draw, PyObject* size_object, PyObject* offset_object) {
   const auto size = AsUnsigned(size_object), offset = AsUnsigned(offset_object);
-  if (!size || !offset || !Takes(*size / kBytesPerWork, *size)) return None();
+  const BytesDraw of_bytes;
+  if (!size || !offset || !Takes(of_bytes.Work(*size), *size)) return None();
   if (!CheckSlice(*offset, *size).ok()) return None();
-  const auto stream = Open("bytes", draw, *offset);
+  const auto stream = Open(of_bytes.purpose(), draw, *offset);
   if (stream == nullptr) return None();
   Ref bytes = NewBytes(*size);
   if (bytes == nullptr) return nullptr;
   auto* const out = reinterpret_cast<uint8_t*>(PyBytes_AsString(bytes.get()));
-  stream->Seek(0, *offset);
   const absl::Status status =
-      InSteps(*size / kBytesPerWork > kLongWork, 0, *size, kMaxBytes, [&](auto first, auto count) {
-        stream->Fill({out + first, count});
+      InSteps(of_bytes.Work(*size) > kLongWork, 0, *size, kMaxBytes, [&](auto first, auto count) {
+        BytesDraw::Fill(*stream, *offset + first, {out + first, count});
         return absl::OkStatus();
       });
   return ResultOr(status, std::move(bytes));
@@ -92,12 +90,10 @@ Ref Node::GetBytes(PyObject* draw, PyObject* size_object, PyObject* offset_objec
 
 Ref Node::Shuffle(PyObject* draw, PyObject* size_object) {
   const auto size = AsSize(size_object);
-  if (!size || !Takes(*size, __uint128_t{8} * *size)) return None();
-  const auto stream = Open("shuffle", draw);
-  if (stream == nullptr) return None();
-  return Indices(*size, 0, *size, kIndicesAtOnce, [&](uint64_t offset, std::span<uint64_t> out) {
-    return DrawShuffle(*stream, *size, offset, out);
-  });
+  if (!size) return None();
+  const OrderDraw order = OrderDraw::Shuffle(*size);
+  if (!Takes(order.Work(0, *size), __uint128_t{8} * *size)) return None();
+  return Indices(Open(order.purpose(), draw).get(), order, 0, *size, kIndicesAtOnce);
 }
 
 Ref Node::Sample(PyObject* draw, PyObject* population_object, PyObject* count_object,
@@ -110,21 +106,16 @@ Ref Node::Sample(PyObject* draw, PyObject* population_object, PyObject* count_ob
     weights = AsSpan<double>(weights_object).value_or(weights);
     if (weights.empty() || weights.size() != *population) return None();
   }
-  const __uint128_t work = __uint128_t{replace ? 1U : 8U} * *count + 4 * weights.size();
-  if (!Takes(work, __uint128_t{8} * *count) || (!replace && *count > *population)) return None();
-  const auto stream = Open("sample", draw);
-  if (stream == nullptr) return None();
+  SampleDraw sample = {*population, weights, replace};
+  if (!Takes(sample.Work(0, *count), __uint128_t{8} * *count) || (!replace && *count > *population))
+    return None();
+  // Another thread could change the array between the sampler's check and its use.
+  const std::vector<double> own_weights(weights.begin(), weights.end());
+  sample.weights = own_weights;
   // Each step goes through all weights or the exact positions again, so it has to be long.
   const uint64_t most = kIndicesAtOnce * (replace && weights.empty() ? 1 : 8) +
                         weights.size() / kBlockValues * kBlockValues;
-  return Indices(work, 0, *count, most, [&](uint64_t offset, std::span<uint64_t> out) {
-    if (!weights.empty()) {
-      return replace ? DrawWeighted(*stream, weights, offset, out)
-                     : DrawWeightedSubset(*stream, weights, offset, out);
-    }
-    return replace ? DrawIndices(*stream, *population, offset, out)
-                   : DrawSubset(*stream, *population, offset, out);
-  });
+  return Indices(Open(SampleDraw::purpose(), draw).get(), sample, 0, *count, most);
 }
 
 Ref Node::Permute(PyObject* draw, PyObject* size_object, PyObject* offset_object,
@@ -133,13 +124,10 @@ Ref Node::Permute(PyObject* draw, PyObject* size_object, PyObject* offset_object
   if (!size || !offset || *offset > *size) return None();
   const auto count = count_object == Py_None ? *size - *offset : AsSize(count_object);
   if (!count || *count > *size - *offset) return None();
-  const __uint128_t work = *size <= kExactPermutationSize ? *size : __uint128_t{4} * *count;
-  if (!Takes(work, __uint128_t{8} * *count)) return None();
-  const auto stream = OpenNamedByPath(absl::StrCat("permute ", *size), draw);
-  if (stream == nullptr) return None();
-  return Indices(work, *offset, *count, kIndicesAtOnce, [&](uint64_t at, std::span<uint64_t> out) {
-    return DrawPermutation(*stream, *size, at, out);
-  });
+  const OrderDraw order = OrderDraw::Permutation(*size);
+  if (!Takes(order.Work(*offset, *count), __uint128_t{8} * *count)) return None();
+  return Indices(OpenNamedByPath(order.purpose(), draw).get(), order, *offset, *count,
+                 kIndicesAtOnce);
 }
 
 bool AddNode(PyObject* module) {

@@ -4,12 +4,11 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <string_view>
 
 #include "absl/status/statusor.h"
 #include "client/python-engine/native/gil.h"
 #include "client/python-engine/native/python.h"
-#include "core/distributions/numbers.h"
+#include "core/draws/draws.h"
 #include "core/engine/fresh_streams.h"
 #include "core/engine/substream.h"
 
@@ -58,11 +57,10 @@ class Node {
   }
 
   // Null for an invalid draw number or offset, or if there is no entropy.
-  std::unique_ptr<Stream> Open(std::string_view purpose, PyObject* draw, uint64_t offset = 0,
-                               bool key_grade = false);
+  std::unique_ptr<Stream> Open(Purpose purpose, PyObject* draw, uint64_t offset = 0);
 
   // The same for Permute and Assign, which need a session at draw 0.
-  std::unique_ptr<Stream> OpenNamedByPath(std::string_view purpose, PyObject* draw);
+  std::unique_ptr<Stream> OpenNamedByPath(Purpose purpose, PyObject* draw);
 
   const std::shared_ptr<const FreshStreams> fresh_;
   const std::optional<NodeKey> key_;

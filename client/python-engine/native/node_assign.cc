@@ -63,17 +63,11 @@ class Units {
   }
 
   void Assign(const Experiment& experiment, std::span<uint64_t> out) const {
-    constexpr size_t kAtOnce = 256;
-    for (size_t first = 0, start = 0; first < out.size(); first += kAtOnce) {
-      const size_t count = std::min(kAtOnce, out.size() - first);
-      std::string_view units[kAtOnce];
-      uint32_t arms[kAtOnce];
-      for (size_t i = 0; i < count; start = ends_[first + i++]) {
-        units[i] = {text_.data() + start, ends_[first + i] - start};
-      }
-      experiment.Assign(std::span(units, count), std::span(arms, count));
-      std::copy_n(arms, count, out.begin() + first);
-    }
+    const auto unit = [this](size_t i) {
+      const size_t start = i == 0 ? 0 : ends_[i - 1];
+      return std::string_view(text_.data() + start, ends_[i] - start);
+    };
+    AssignDraw::Fill(experiment, unit, out);
   }
 
  private:
@@ -87,8 +81,9 @@ Ref Node::Arm(PyObject* draw, PyObject* unit_object, PyObject* arms_object) {
   Digits digits;
   const std::string_view unit = AsUnit(unit_object, digits);
   const auto arms = AsArms(arms_object);
-  if (unit.empty() || !arms || (8 + unit.size() / 4) * arms->size() > kLongWork) return None();
-  const auto stream = OpenNamedByPath("assign", draw);
+  if (unit.empty() || !arms || AssignDraw::UnitWork(arms->size(), false, unit.size()) > kLongWork)
+    return None();
+  const auto stream = OpenNamedByPath(AssignDraw::purpose(), draw);
   if (stream == nullptr) return None();
   const auto experiment = Experiment::Create(*stream, *arms);
   if (!experiment.ok()) return None();
@@ -101,9 +96,9 @@ Ref Node::Assign(PyObject* draw, PyObject* list, PyObject* arms_object) {
   const auto arms = AsArms(arms_object);
   if (!PyList_CheckExact(list) || !arms || arms->empty()) return None();
   const size_t total = PyList_Size(list);
-  const uint64_t unit_work = 8 * (arms->front().range ? 2 : arms->size());
+  const uint64_t unit_work = AssignDraw::UnitWork(arms->size(), arms->front().range.has_value(), 0);
   if (!Takes(unit_work * total, 8 * total)) return None();
-  const auto stream = OpenNamedByPath("assign", draw);
+  const auto stream = OpenNamedByPath(AssignDraw::purpose(), draw);
   if (stream == nullptr) return None();
   const auto experiment = Experiment::Create(*stream, *arms);
   if (!experiment.ok()) return None();

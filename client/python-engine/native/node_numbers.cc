@@ -2,12 +2,15 @@
 #include <algorithm>
 #include <array>
 #include <type_traits>
+#include <utility>
+#include <vector>
 
 #include "client/python-engine/native/convert.h"
 #include "client/python-engine/native/node.h"
 #include "core/distributions/table.h"
 #include "core/sampling/blocks.h"
 #include "core/sampling/checks.h"
+#include "core/status_macros.h"
 
 namespace randen::python {
 namespace {
@@ -26,8 +29,8 @@ bool Read(PyObject* object, const Parameter& parameter, std::optional<T> number,
   const auto array = AsSpan<T>(object);
   if (!array) return false;
   argument = *array;
-  if (parameter.type != Parameter::Type::kVector) column_size = array->size();
-  return true;
+  if (parameter.type == Parameter::Type::kVector) return true;
+  return std::exchange(column_size, array->size()).value_or(array->size()) == array->size();
 }
 
 template <class T>
@@ -42,23 +45,66 @@ absl::Status DrawSlice(const Numbers& numbers, Stream& stream, uint64_t offset, 
   }
 }
 
-// A draw whose arguments have been checked.
+// Another thread may change a user's array after it has been checked, and a sampler that met a
+// value out of its range might never end. So only copies are checked and drawn from. Columns are
+// copied a block at a time, which stays in the cache.
+class CopiedArguments {
+ public:
+  CopiedArguments(const Distribution& distribution, std::span<const Argument> given)
+      : distribution_(distribution), given_(given) {}
+
+  // For `count` values from `first` on. It lasts until the next call.
+  absl::StatusOr<Numbers> Check(uint64_t first, uint64_t count) {
+    for (size_t i = 0; i < given_.size(); ++i) {
+      if (!Copy(i, first, count, reals_[i]) && !Copy(i, first, count, integers_[i])) {
+        copies_[i] = given_[i];
+      }
+    }
+    return Numbers::Of(distribution_, std::span(copies_).first(given_.size()), count);
+  }
+
+ private:
+  template <class T>
+  bool Copy(size_t parameter, uint64_t first, uint64_t count, std::vector<T>& copy) {
+    const auto* const array = std::get_if<std::span<const T>>(&given_[parameter]);
+    if (array == nullptr) return false;
+    const bool is_column = distribution_.parameters[parameter].type != Parameter::Type::kVector;
+    const std::span<const T> part = is_column ? array->subspan(first, count) : *array;
+    copy.assign(part.begin(), part.end());
+    copies_[parameter] = std::span<const T>(copy);
+    return true;
+  }
+
+  const Distribution& distribution_;
+  const std::span<const Argument> given_;
+  std::array<Argument, kMaxParameters> copies_;
+  std::array<std::vector<double>, kMaxParameters> reals_;
+  std::array<std::vector<int64_t>, kMaxParameters> integers_;
+};
+
+// A draw whose arguments have been checked, but for columns of more than a block.
 struct Job {
   template <class T>
   absl::Status Fill(std::span<T> out) const {
     const size_t width = numbers.width();
     const auto draw = [&](uint64_t first, uint64_t size) {
-      return DrawSlice(size == count ? numbers : numbers.Slice(first, size), stream, offset + first,
-                       out.subspan(first * width, size * width));
+      const std::span<T> part = out.subspan(first * width, size * width);
+      if (long_columns == nullptr) {
+        return DrawSlice(size == count ? numbers : numbers.Slice(first, size), stream,
+                         offset + first, part);
+      }
+      RANDEN_ASSIGN_OR_RETURN(const Numbers slice, long_columns->Check(first, size));
+      return DrawSlice(slice, stream, offset + first, part);
     };
-    if (work <= kLongWork) return draw(0, count);
+    if (work <= kLongWork && long_columns == nullptr) return draw(0, count);
     // Bools are drawn wide first, and that should stay in the cache.
     const NumberCost cost = numbers.cost();
     const uint64_t step_work = std::is_same_v<T, bool> ? 0 : kWorkAtOnce + 4 * cost.set_up_work;
     // A step that starts inside a block draws its earlier values again. Vectors have no blocks.
     const uint64_t block = numbers.dimension() == 0 ? kBlockValues : 1;
     const uint64_t blocks = step_work / (cost.work * width * block) + 1;
-    return InSteps(true, offset, count, blocks * block, draw);
+    const uint64_t most = std::min(blocks * block, long_columns ? kBlockValues : UINT64_MAX);
+    return InSteps(work > kLongWork, offset, count, most, draw);
   }
 
   template <class T>
@@ -79,6 +125,7 @@ struct Job {
   }
 
   const Numbers& numbers;
+  CopiedArguments* long_columns;
   Stream& stream;
   uint64_t offset, count, work;
 };
@@ -107,9 +154,10 @@ Ref Node::GetNumbers(PyObject* draw, PyObject* name, PyObject* count_object,
     }
     ++i;
   }
+  const std::optional<uint64_t> column_size = given_count;
   if (count_object != Py_None) {
     given_count = AsUnsigned(count_object);
-    if (!given_count) return None();
+    if (!given_count || column_size.value_or(*given_count) != given_count) return None();
   }
   const uint64_t count = given_count.value_or(1);
   const auto offset = AsUnsigned(offset_object);
@@ -118,17 +166,21 @@ Ref Node::GetNumbers(PyObject* draw, PyObject* name, PyObject* count_object,
   if (!offset || !Takes(count, count) || (reals && !single && !IsType(dtype, PyDoubleArrType_Type)))
     return None();
 
-  const auto numbers = Numbers::Of(
-      *distribution, std::span(arguments).first(distribution->parameters.size()), count);
+  CopiedArguments copies(*distribution,
+                         std::span(arguments).first(distribution->parameters.size()));
+  // The first block of long columns stands for the rest in the estimate of work.
+  const bool long_columns = column_size > kBlockValues;
+  const auto numbers = copies.Check(0, long_columns ? kBlockValues : count);
   if (!numbers.ok() || !CheckSlice(*offset, count).ok()) return None();
   const NumberCost cost = numbers->cost();
   const __uint128_t size = __uint128_t{count} * numbers->width();
   const __uint128_t work = cost.set_up_work + size * cost.work;
   if (!Takes(work, 8 * size)) return None();
-  const auto stream = Open(distribution->name, draw, *offset, distribution->key_grade);
+  const auto stream = Open(PurposeOf(*numbers), draw, *offset);
   if (stream == nullptr) return None();
 
-  const Job job = {*numbers, *stream, *offset, count, static_cast<uint64_t>(work)};
+  const Job job = {*numbers, long_columns ? &copies : nullptr, *stream, *offset,
+                   count,    static_cast<uint64_t>(work)};
   const bool counted = given_count.has_value();
   const bool scalar = !counted && numbers->dimension() == 0;
   if (single) return scalar ? None() : job.Array<float>(counted);

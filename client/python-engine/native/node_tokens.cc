@@ -1,11 +1,9 @@
 // The fast path for a few UUIDs or texts.
 #include <optional>
 
-#include "absl/base/no_destructor.h"
 #include "client/python-engine/native/convert.h"
 #include "client/python-engine/native/node.h"
 #include "core/sampling/checks.h"
-#include "core/sampling/text.h"
 
 namespace randen::python {
 
@@ -15,18 +13,19 @@ Ref Node::GetTokens(PyObject* draw, PyObject* count_object, PyObject* offset_obj
   const auto count = AsUnsigned(count_object), offset = AsUnsigned(offset_object);
   const auto length = uuids ? kUuidLength : AsUnsigned(length_object);
   // Strings are made with the GIL held, so many of them are left to the general path.
-  if (!count || !offset || !length || *length > kLongWork || *count > kLongWork / (16 + *length) ||
-      !CheckSlice(*offset, *count).ok()) {
+  if (!count || !offset || !length || *length > kLongWork ||
+      TokensDraw::Work(*length, *count) > kLongWork || !CheckSlice(*offset, *count).ok()) {
     return None();
   }
-  static const absl::NoDestructor<Alphabet> usual(*Alphabet::Parse(Alphabet::kAlphanumeric));
   absl::StatusOr<Alphabet> given;
   if (letters_object != Py_None) {
     const auto letters = AsText(letters_object);
     if (letters && letters->size() < kLongWork / 16) given = Alphabet::Parse(*letters);
     if (!given.ok()) return None();
   }
-  const auto stream = Open(uuids ? "uuid" : "text", draw, *offset, /*key_grade=*/true);
+  TokensDraw tokens;
+  if (!uuids) tokens = {given.ok() ? &*given : &TokensDraw::UsualAlphabet(), *length};
+  const auto stream = Open(tokens.purpose(), draw, *offset);
   if (stream == nullptr) return None();
   Ref list(PyList_New(0));
   const auto add = [&](std::string_view token) {
@@ -34,10 +33,7 @@ Ref Node::GetTokens(PyObject* draw, PyObject* count_object, PyObject* offset_obj
     const Ref text(PyUnicode_FromStringAndSize(token.data(), token.size()));
     if (text == nullptr || PyList_Append(list.get(), text.get()) != 0) list = nullptr;
   };
-  const Alphabet& alphabet = given.ok() ? *given : *usual;
-  const absl::Status status = uuids  ? DrawUuids(*stream, *offset, *count, add)
-                              : key_ ? DrawText(*stream, alphabet, *length, *offset, *count, add)
-                                     : DrawFreshText(*stream, alphabet, *length, *count, add);
+  const absl::Status status = tokens.Fill(*stream, /*fresh=*/!key_, *offset, *count, add);
   return ResultOr(status, std::move(list));
 }
 

@@ -1,11 +1,5 @@
 workspace(name = "randend")
 
-# Bazel's C++ toolchain loads @rules_cc; this stand-in saves the download.
-local_repository(
-    name = "rules_cc",
-    path = "tools/bazel/rules_cc",
-)
-
 load("//tools/bazel:environment.bzl", "randend_dependencies")
 
 randend_dependencies()

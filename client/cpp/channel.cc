@@ -61,11 +61,15 @@ absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> Credentials(
   if (!tls->cert.empty()) RANDEN_RETURN_IF_ERROR(CheckKeyFitsCertificate(*tls));
   if (tls->ca.empty() && tls->cert.empty()) return grpc::SslCredentials({});
   grpc::experimental::TlsChannelCredentialsOptions options;
+  // The gRPC of the Arm packages lacks the calls that replace these.
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wdeprecated-declarations"
   options.set_certificate_provider(
       std::make_shared<grpc::experimental::FileWatcherCertificateProvider>(
           tls->key, tls->cert, tls->ca, /*refresh_interval_sec=*/1));
   if (!tls->ca.empty()) options.watch_root_certs();
   if (!tls->cert.empty()) options.watch_identity_key_cert_pairs();
+#pragma clang diagnostic pop
   return grpc::experimental::TlsCredentials(options);
 }
 

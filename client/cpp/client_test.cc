@@ -116,7 +116,7 @@ TEST(Client, CountsTheLengthOfEachValueTowardsTheLimitOnMemory) {
   const Client client = Client::InProcess();
   v1::BatchRequest batch;
   v1::GetNumbersRequest& vectors = *batch.add_draws()->mutable_get_numbers();
-  vectors.mutable_dirichlet()->mutable_alpha()->Resize(1000, 1);
+  for (int i = 0; i < 1000; ++i) vectors.mutable_dirichlet()->add_alpha(1);
   vectors.set_count(1 << 28);
   v1::GetTokensRequest& texts = *batch.add_draws()->mutable_get_tokens();
   texts.mutable_text()->set_length(1000);

@@ -5,7 +5,7 @@ import subprocess
 import tarfile
 from pathlib import Path
 
-ENV = Path(os.environ["RANDEN_ENV"])
+ENV = Path(os.environ["RANDEN_ENV_CXX"])
 VERSION = Path("VERSION").read_text().strip()
 
 

@@ -1,9 +1,9 @@
 """Turns a cc_library and all that it depends on into one shared library."""
 
-load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
+load("//tools/bazel:toolchain.bzl", "TOOLCHAIN_TYPE", "find_toolchain")
 
 def _shared_library_impl(ctx):
-    toolchain = find_cpp_toolchain(ctx)
+    toolchain = find_toolchain(ctx)
     info = ctx.attr.library[CcInfo]
     inputs = info.linking_context.linker_inputs.to_list()
 
@@ -27,8 +27,7 @@ shared_library = rule(
     implementation = _shared_library_impl,
     attrs = {
         "library": attr.label(providers = [CcInfo]),
-        "_cc_toolchain": attr.label(default = "@bazel_tools//tools/cpp:current_cc_toolchain"),
     },
     fragments = ["cpp"],
-    toolchains = use_cpp_toolchain(),
+    toolchains = [TOOLCHAIN_TYPE],
 )

@@ -32,7 +32,7 @@ constexpr uint64_t kAnswerBytes = 32 << 10;
 
 std::string Encode(const Fields& fields) {
   std::string bytes;
-  fields.SerializeToString(&bytes);
+  static_cast<void>(fields.SerializeToString(&bytes));
   return bytes;
 }
 

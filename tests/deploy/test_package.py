@@ -16,10 +16,10 @@ from tests.deploy.tools import VERSION, attempt, run, server
 from tests.harness.programs import ROOT
 from tests.model import rpcs
 
-ENV = os.environ.get("RANDEN_ENV")
+ENV = os.environ.get("RANDEN_ENV_CXX")
 # The host, but with no checkout, no build environment and no environment variables.
 ELSEWHERE = ["bwrap", "--dev-bind", "/", "/", "--die-with-parent", "--chdir", "/", "--clearenv"]
-ELSEWHERE += ["--tmpfs", ROOT, "--tmpfs", ENV]
+ELSEWHERE += ["--tmpfs", ROOT, "--tmpfs", ENV, "--tmpfs", os.environ.get("RANDEN_ENV")]
 
 
 @pytest.fixture(scope="module")

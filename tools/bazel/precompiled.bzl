@@ -1,9 +1,9 @@
 """Precompiled library headers, which make the build about three times as fast."""
 
-load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
+load(":toolchain.bzl", "TOOLCHAIN_TYPE", "find_toolchain")
 
 def _precompiled_headers_impl(ctx):
-    toolchain = find_cpp_toolchain(ctx)
+    toolchain = find_toolchain(ctx)
     features = cc_common.configure_features(ctx = ctx, cc_toolchain = toolchain)
 
     # Clang accepts the result only under the same flags, so they come from the toolchain.
@@ -39,8 +39,7 @@ precompiled_headers = rule(
     attrs = {
         "copts": attr.string_list(),
         "headers": attr.string_list(doc = "Headers of the environment, never our own."),
-        "_cc_toolchain": attr.label(default = "@bazel_tools//tools/cpp:current_cc_toolchain"),
     },
     fragments = ["cpp"],
-    toolchains = use_cpp_toolchain(),
+    toolchains = [TOOLCHAIN_TYPE],
 )

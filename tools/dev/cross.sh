@@ -11,7 +11,7 @@ done
 # Libraries are shared by all checkouts. Objects are kept for each one.
 libraries=$RANDEN_CACHE/cross-$(digest tests/cross/sysroot.sh)
 sysroot=$(once "$libraries/power" tests/cross/sysroot.sh "$libraries/power")
-build=$libraries/build-$(digest <(echo "$RANDEN_ROOT $RANDEN_ENV"))
+build=$libraries/build-$(digest <(echo "$RANDEN_ROOT $RANDEN_ENV_CXX"))
 make --silent --jobs="$(nproc)" --file=tests/cross/Makefile SYSROOT="$sysroot" OUT="$build"
 export RANDEN_POWER_PROBE=$build/probe
 

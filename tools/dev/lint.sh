@@ -30,17 +30,18 @@ files '*.py' | check ruff format --quiet --check --force-exclude
 files 'client/python/src/*.py' ':!*_pb2*' '*/typed_usage.py' 'tools/*.py' 'deploy/*.py' \
   'client/python-engine/*.py' ':!client/python-engine/tests' |
   check mypy --no-error-summary
-files dev .ci/run '*.sh' | check shellcheck --external-sources
+files dev .ci/run 'tools/env/bin/*' '*.sh' | check shellcheck --external-sources
 files '*.go' | check sh -c '! gofmt -l "$@" | grep .' gofmt
 # With -race, vet reuses the packages that the tests compiled.
 files '*go.mod' | xargs -r dirname | check -I{} env CGO_ENABLED=1 go -C {} vet -race ./...
 
 bazel build //proto/... //core:version
 flags=(
-  -std=c++20 -DNDEBUG -I. -isystem bazel-bin -isystem bazel-bin/proto -isystem "$RANDEN_ENV/include"
+  -std=c++20 -DNDEBUG -I. -isystem bazel-bin -isystem bazel-bin/proto
+  -isystem "$RANDEN_ENV_CXX/include"
   -isystem "$(python -c 'import sysconfig; print(sysconfig.get_path("include"))')"
   -isystem "$(python -c 'import numpy; print(numpy.get_include())')"
-  --sysroot="$RANDEN_ENV/x86_64-conda-linux-gnu/sysroot" --gcc-toolchain="$RANDEN_ENV"
+  --sysroot="$RANDEN_ENV_CXX/x86_64-conda-linux-gnu/sysroot" --gcc-toolchain="$RANDEN_ENV_CXX"
   --target=x86_64-conda-linux-gnu -march=icelake-server
 )
 # Reading these anew for each file would take half of clang-tidy's time.

@@ -5,6 +5,7 @@ channels:
   - conda-forge
 dependencies:
   - libabseil=20260107.1
+  - libboost-headers=1.90.0
   - libevent=2.1.12
   - libgcc-devel_linux-aarch64
   - libgrpc=1.78.0

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Installs conda-forge environments on first use and puts the main one on the PATH. They live
+# Installs conda-forge environments on first use and puts the two main ones on the PATH. They live
 # outside the checkout, so that Bazel never walks them and several checkouts share them.
 
 export RANDEN_CACHE=${RANDEN_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/randend}
@@ -52,20 +52,23 @@ use_targets() {
   done
 }
 
-# Adds the programs of a further environment, behind those of the main one.
+# Adds the programs of a further environment, behind those of the main ones.
 use_tools() {
   local prefix
   prefix=$(env_prefix "$1")
-  PATH=$RANDEN_ENV/bin:$prefix/bin:$PATH
+  PATH=$main_path:$prefix/bin:$PATH
 }
 
 RANDEN_ENV=$(env_prefix environment.yml)
-export RANDEN_ENV
+RANDEN_ENV_CXX=$(env_prefix tools/env/cxx.yml)
+export RANDEN_ENV RANDEN_ENV_CXX
 export CONDA_PREFIX=$RANDEN_ENV
-export PATH=$RANDEN_ENV/bin:$PATH
+# Both have a protoc, and C++ code compiles only against the library of the one that wrote it.
+main_path=$RANDEN_ROOT/tools/env/bin:$RANDEN_ENV_CXX/bin:$RANDEN_ENV/bin
+export PATH=$main_path:$PATH
 export JAVA_HOME=$RANDEN_ENV/lib/jvm
 export CC=clang CXX=clang++
-export PKG_CONFIG_PATH=$RANDEN_ENV/lib/pkgconfig
+export PKG_CONFIG_PATH=$RANDEN_ENV_CXX/lib/pkgconfig
 export GOTOOLCHAIN=local
 export PYTHONDONTWRITEBYTECODE=1
 unset GOROOT PYTHONHOME

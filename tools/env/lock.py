@@ -18,6 +18,8 @@ async def lock(file: Path) -> None:
     role = "target" if "target" in environment else "tools"
     platform = environment.get("target", "linux-64")
     system = {"__unix": "0", "__linux": "4.18", "__glibc": OLDEST_GLIBC[role]}
+    # The solver takes these for parts of the system too, so they stay out of the lock.
+    system.update(package.split("=") for package in environment.get("left_out", []))
     records = await rattler.solve(
         environment["channels"],
         environment["dependencies"],

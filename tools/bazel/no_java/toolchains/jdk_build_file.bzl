@@ -1,3 +1,0 @@
-"""Stands in for rules_java's JDK template."""
-
-JDK_BUILD_TEMPLATE = ""

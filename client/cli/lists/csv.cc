@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "client/cli/text.h"
@@ -12,7 +11,7 @@ namespace randen::cli {
 namespace {
 
 const char* CellEnd(const char* next, char separator) {
-  while (*next != separator && *next != '\n' && *next != '\r') ++next;
+  while (*next != separator && (*next > '\r' || (*next != '\n' && *next != '\r'))) ++next;
   return next;
 }
 
@@ -22,12 +21,6 @@ const char* ClosingQuote(const char* next, const char* end, bool& escaped) {
     next = static_cast<const char*>(std::memchr(next, '"', end - next));
     if (next == nullptr || next[1] != '"') return next;
   }
-}
-
-uint64_t CountLineEnds(std::string_view text) {
-  uint64_t count = 0;
-  for (const char& byte : text) count += byte == '\n' || (byte == '\r' && LineEndSize(&byte) == 1);
-  return count;
 }
 
 size_t PlainCells(std::string_view line, char separator) {
@@ -76,22 +69,27 @@ CsvResult ReadCsvRow(std::string_view text, char separator, bool quotes, CsvRow&
   for (const char* next = WithoutBom(text).data();; ++next) {
     while (*next == ' ') ++next;
     const char* const start = next;
-    CsvCell& cell = row.cells.emplace_back();
     bool wrapped = false;
     if (*start == '"' && quotes) {
-      const char* const close = ClosingQuote(start + 1, text.end(), cell.escaped);
+      bool escaped = false;
+      const char* const close = ClosingQuote(start + 1, text.end(), escaped);
       if (close == nullptr) return CsvResult::kOpenQuote;
-      cell.text = {start + 1, close};
       next = CellEnd(close + 1, separator);
       wrapped = next == close + 1 || Trim({close + 1, next}).empty();
-      const uint64_t line_ends = CountLineEnds(cell.text);
+      uint64_t line_ends = 0;
+      bool parted = false;
+      for (const char* byte = start + 1; byte != close; ++byte) {
+        parted |= *byte == separator;
+        if (*byte == '\n' || *byte == '\r') line_ends += LineEndSize(byte) == 1;
+      }
       if (!wrapped && line_ends > 0) return CsvResult::kStrayQuote;
+      if (wrapped) row.cells.emplace_back(std::string_view(start + 1, close), escaped);
       row.lines += line_ends;
-      row.hides_separator |= wrapped && absl::StrContains(cell.text, separator);
+      row.hides_separator |= wrapped && parted;
     }
     if (!wrapped) {
       next = CellEnd(start, separator);
-      cell = {.text = {start, next}};
+      row.cells.emplace_back(std::string_view(start, next));
     }
     if (*next != separator) {
       row.text = {text.data(), next + LineEndSize(next)};

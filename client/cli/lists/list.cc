@@ -141,7 +141,7 @@ absl::Status ReadLines(Input& input, const ListFormat& format, EntrySink use,
 
 absl::Status ReadColumn(Input& input, const ListFormat& format, EntrySink use) {
   const size_t width = format.columns.size();
-  const auto is_plain = [](char byte) { return byte >= ' ' && byte <= '~'; };
+  const auto is_line_end = [](char byte) { return byte == '\n' || byte == '\r'; };
   std::vector<ListEntry> entries;
   return ReadTable(input, format, [&](const TableRows& rows) -> absl::Status {
     entries.clear();
@@ -152,8 +152,7 @@ absl::Status ReadColumn(Input& input, const ListFormat& format, EntrySink use) {
       if (text.empty()) continue;
       const ListEntry& entry = entries.emplace_back(
           text, rows.lines[row], width > 1 ? Trim(rows.cells[row * width + 1]) : "");
-      if (!std::ranges::all_of(text, is_plain) &&
-          (!ProblemOfText(text).empty() || text.find_first_of("\r\n") != text.npos)) {
+      if (!rows.plain && (!ProblemOfText(text).empty() || std::ranges::any_of(text, is_line_end))) {
         return EntryError(input, entry, "has a line break inside it");
       }
       const std::string problem = ProblemOfEntry(text, format.purpose);

@@ -94,6 +94,7 @@ class TableReader {
   absl::Status ReadRows(RowSink use) {
     for (bool more = true; more;) {
       CsvResult result = CsvResult::kRow;
+      rows_.plain = ProblemOfText(rest_).empty();
       while (!rest_.empty() && (result = ReadRow(rows_.separator)) == CsvResult::kRow) {
         RANDEN_RETURN_IF_ERROR(AddRow());
         SkipRow();
@@ -270,6 +271,7 @@ class TableReader {
       const CsvCell& cell = row_.cells[position];
       rows_.cells.push_back(cell.escaped ? unescaped_.emplace_back(cell.Unescaped()) : cell.text);
     }
+    rows_.plain &= row_.lines == 1;
     rows_.lines.push_back(line_);
     return absl::OkStatus();
   }

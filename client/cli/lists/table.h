@@ -22,6 +22,8 @@ struct TableRows {
   char separator = ',';
   // The columns that the table has in all.
   size_t width = 0;
+  // Whether they are all UTF-8 text, and on one line each.
+  bool plain = false;
   // 0 if there is no header.
   uint64_t header_line = 0;
 };

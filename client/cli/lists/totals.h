@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -18,6 +17,9 @@ bool IsCalledTotal(std::string_view text);
 
 absl::Status TotalError(const Input& input, uint64_t line);
 
+// A number with a point as its decimal mark, and with a comma.
+using Readings = double __attribute__((ext_vector_type(2)));
+
 // Finds a table's row of totals. Words alone would miss languages, and sums alone would take the 3
 // of 1, 2, 3 for one, so both count.
 class Totals {
@@ -31,9 +33,8 @@ class Totals {
   uint64_t line() const { return std::max({certain_, last_.total, last_with_numbers_.total}); }
 
  private:
-  // The sums with a point as the decimal mark, and with a comma.
   struct Column {
-    std::array<double, 2> sums = {};
+    Readings sums = 0;
     uint64_t terms = 0;
   };
   struct Row {
@@ -44,6 +45,7 @@ class Totals {
   };
 
   std::vector<Column> columns_;
+  // `last_` is empty if the last row has numbers.
   Row last_, last_with_numbers_;
   uint64_t certain_ = 0;
 };

@@ -69,6 +69,13 @@ TEST(Client, RefusesAFreshReplyToASession) {
   EXPECT_THAT(client.Batch(BytesAtDraws(2, 1)), wrong_mode);
 }
 
+TEST(Client, RefusesAnArrayOfAnUnknownType) {
+  const Client client =
+      Tampered([](AnyResult& r) { r.mutable_get_numbers()->mutable_packed()->clear_element(); });
+  EXPECT_THAT(client.Fresh().Numbers<int64_t>(v1::GetNumbersRequest::Normal()).First(),
+              FailsWith(kDataLoss, "what its array holds"));
+}
+
 TEST(Client, RefusesWrongSizesAndIndices) {
   for (const std::string data : {"", "too long for four bytes"}) {
     const Client client = Tampered([&](AnyResult& r) { r.mutable_get_bytes()->set_data(data); });

@@ -24,6 +24,13 @@ TEST(Remote, AFrozenOrDeadServerEndsInAnError) {
   EXPECT_THAT(impatient.Fresh().Bytes(1), FailsWith(kUnavailable, "server unix:"));
 }
 
+TEST(Remote, AFewValuesThatAreTooLargeForOneCallAreStreamed) {
+  const TestDaemon daemon;
+  const Session session = {.seed = "long texts"};
+  EXPECT_TRUE(Unwrap(daemon.Connect().With(session).Text(50'000).Take(100)) ==
+              Unwrap(Client::InProcess().With(session).Text(50'000).Take(100)));
+}
+
 TEST(Remote, ASinksErrorEndsAnEndlessStream) {
   const TestDaemon daemon;
   const auto stop = [](std::span<const char>) { return absl::UnavailableError("enough"); };

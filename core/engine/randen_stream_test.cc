@@ -152,7 +152,10 @@ size_t BlocksLeftOnTheStack(const Kernel& kernel, bool destroy) {
 }
 
 TEST_P(Streams, WipeTheirLanesAndWhatTheKernelSpilled) {
-  if (BlocksLeftOnTheStack(kernel(), false) == 0) GTEST_SKIP() << "a sanitizer moves the stack";
+#if __has_feature(address_sanitizer)
+  GTEST_SKIP() << "this sanitizer moves the stack";
+#endif
+  ASSERT_GT(BlocksLeftOnTheStack(kernel(), false), 0U) << "the search can't find what is there";
   EXPECT_EQ(BlocksLeftOnTheStack(kernel(), true), 0U);
 }
 

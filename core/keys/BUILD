@@ -9,6 +9,7 @@ randen_cc_library(
     hdrs = glob(["*.h"]),
     visibility = ["//visibility:public"],
     deps = [
+        "//core:descriptor",
         "//core:status_macros",
         "@randend_env//:absl",
         "@randend_env//:sodium",

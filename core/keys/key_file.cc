@@ -10,11 +10,11 @@
 #include <cstring>
 #include <system_error>
 
-#include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "core/descriptor.h"
 #include "core/keys/printable.h"
 #include "core/status_macros.h"
 
@@ -98,14 +98,14 @@ absl::StatusOr<Key> ReadKeyFile(const std::filesystem::path& path,
                                 const std::filesystem::path& within) {
   const std::string name = absl::StrCat("key file ", Printable(path.native()));
   // A buffered stream would leave a copy of the key behind.
-  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (file < 0) return absl::ErrnoToStatus(errno, name);
-  const absl::Cleanup closer = [file] { close(file); };
-  if (!within.empty()) RANDEN_RETURN_IF_ERROR(CheckWithin(file, within, name));
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) return absl::ErrnoToStatus(errno, name);
+  if (!within.empty()) RANDEN_RETURN_IF_ERROR(CheckWithin(file.get(), within, name));
   WipedVector<char> contents(kMaxFileBytes + 1);
   size_t size = 0;
   while (size < contents.size()) {
-    const ssize_t got = TEMP_FAILURE_RETRY(read(file, &contents[size], contents.size() - size));
+    const ssize_t got =
+        TEMP_FAILURE_RETRY(read(file.get(), &contents[size], contents.size() - size));
     if (got < 0) return absl::ErrnoToStatus(errno, name);
     if (got == 0) break;
     size += got;

@@ -7,6 +7,7 @@
 namespace randen {
 
 std::string Printable(std::string_view text) {
+  if (absl::StrContains(text, "-record1.")) return "(a record, not shown)";
   if (absl::StrContains(text, "randen1.")) return "(a token, not shown)";
   if (absl::StrContains(text, "randen-share1")) return "(a key share, not shown)";
   if (absl::StrContains(text, "-----BEGIN ")) return "(PEM text, not shown)";

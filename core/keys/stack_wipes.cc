@@ -11,7 +11,7 @@
 namespace randen {
 namespace {
 
-// A sampler's word buffer and a kernel's spills below it take up to 9 KiB. No draw may use more
+// A draw with columns goes deepest: about 10 KiB with AVX-512. No draw may use more
 // than this, which core/requests/stack_test.cc checks.
 constexpr size_t kUsedStackBytes = 12 << 10;
 

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/log/check.h"
 #include "absl/strings/str_cat.h"
 #include "core/requests/drawer.h"
 #include "core/requests/rpcs.h"
@@ -23,8 +24,8 @@ namespace {
 constexpr std::string_view kNumbers[] = {
     "integer {max: 999}",
     "integer {max: 1000000000000}",
-    "uniform {}",
-    "normal {}",
+    "uniform {max: 2}",
+    "normal {stddev: 1}",
     "exponential {rate: 1}",
     "bernoulli {p: 0.3}",
     "lognormal {mu: 0 sigma: 1}",
@@ -57,7 +58,30 @@ constexpr std::string_view kNumbers[] = {
     "multivariate_normal {mean: [0, 0] covariance: [1, 0.5, 0.5, 1]}",
 };
 
-std::vector<std::string> EveryKindOfDraw() {
+// The same draw with its last parameter as a column, which takes other and deeper paths.
+AnyRequest WithColumn(AnyRequest any) {
+  v1::GetNumbersRequest& request = *any.mutable_get_numbers();
+  const auto* const chosen =
+      request.GetDescriptor()->FindFieldByNumber(request.distribution_case());
+  auto& distribution = *request.GetReflection()->MutableMessage(&request, chosen);
+  const auto& reflection = *distribution.GetReflection();
+  std::vector<const google::protobuf::FieldDescriptor*> given;
+  reflection.ListFields(distribution, &given);
+  std::erase_if(given, [](const auto* field) { return field->is_repeated(); });
+  if (given.empty()) return any;
+  const auto* const field = given.back();
+  v1::GetNumbersRequest::Column& column = *request.add_each();
+  column.set_parameter(field->name());
+  for (uint64_t i = 0; i < request.count(); ++i) {
+    field->cpp_type() == field->CPPTYPE_INT64
+        ? column.add_integers(reflection.GetInt64(distribution, field))
+        : column.add_reals(reflection.GetDouble(distribution, field));
+  }
+  reflection.ClearField(&distribution, field);
+  return any;
+}
+
+std::vector<AnyRequest> EveryKindOfDraw() {
   std::vector<std::string> draws = {
       "get_bytes {size: 5000}",
       "get_bytes {size: 5000 key_grade: true}",
@@ -78,7 +102,12 @@ std::vector<std::string> EveryKindOfDraw() {
       draws.push_back(absl::StrCat("get_numbers {", numbers, " ", slice, "}"));
     }
   }
-  return draws;
+  std::vector<AnyRequest> requests;
+  for (const std::string& text : draws) {
+    CHECK(google::protobuf::TextFormat::ParseFromString(text, &requests.emplace_back())) << text;
+    if (requests.back().get_numbers().has_count()) requests.push_back(WithColumn(requests.back()));
+  }
+  return requests;
 }
 
 // Runs `work` on a stack of our own, and returns that from the deepest byte that was written.
@@ -97,9 +126,8 @@ TEST_P(Draws, UseNoStackBelowWhatTheyWipe) {
   GTEST_SKIP() << "a sanitizer changes the stack";
 #endif
   const Drawer drawer({.fresh = std::make_shared<const FreshStreams>(kernel())});
-  for (const std::string& text : EveryKindOfDraw()) {
-    AnyRequest any;
-    ASSERT_TRUE(google::protobuf::TextFormat::ParseFromString(text, &any)) << text;
+  for (const AnyRequest& any : EveryKindOfDraw()) {
+    const std::string text = any.ShortDebugString().substr(0, 200);
     absl::Status status;
     const std::string stack = StackAfter([&] {
       AnyResult result;

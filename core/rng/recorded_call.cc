@@ -10,6 +10,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "core/sampling/checks.h"
+#include "core/sampling/unicode.h"
 
 namespace randen {
 namespace {
@@ -147,11 +148,8 @@ void AddTo(std::string& list, std::string_view item, std::string_view separator)
 std::string Quoted(std::string_view text) {
   std::string quoted = "\"";
   while (!text.empty()) {
-    const int ones = std::countl_one(static_cast<uint8_t>(text[0]));
-    const std::string_view letter = text.substr(0, std::max(ones, 1));
+    const auto [letter, code] = FirstLetter(text);
     text.remove_prefix(letter.size());
-    uint32_t code = letter[0] & 0x7f >> ones;
-    for (const char byte : letter.substr(1)) code = code << 6 | (byte & 0x3f);
     if (IsUnsafeToShow(code)) {
       absl::StrAppend(&quoted, "\\u", absl::Hex(code, absl::kZeroPad4));
     } else {

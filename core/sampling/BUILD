@@ -15,7 +15,6 @@ randen_cc_library(
         "//core/randen",
         "@randend_env//:absl",
         "@randend_env//:sodium",
-        "@randend_env//:unicode",
         "@randend_env//:utf8",
     ],
 )
@@ -26,5 +25,6 @@ randen_cc_test(
     deps = [
         ":sampling",
         "//core/testing",
+        "@randend_env//:unicode",
     ],
 )

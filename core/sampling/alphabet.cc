@@ -1,7 +1,6 @@
 #include "core/sampling/alphabet.h"
 
 #include <utf8_validity.h>
-#include <utf8proc.h>
 
 #include <algorithm>
 #include <bit>
@@ -13,28 +12,13 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "core/sampling/unicode.h"
 #include "core/status_macros.h"
 
 namespace randen {
 namespace {
 
 constexpr size_t kWidestCodePoint = 4;
-
-bool StandsAlone(int32_t code_point) {
-  const utf8proc_property_t& property = *utf8proc_get_property(code_point);
-  switch (property.category) {
-    case UTF8PROC_CATEGORY_MN:
-    case UTF8PROC_CATEGORY_MC:
-    case UTF8PROC_CATEGORY_ME:
-    case UTF8PROC_CATEGORY_CF:
-      return false;
-    default:
-      // Skin tones join any letter before them. Flags and Hangul's parts join their own kind.
-      return !property.ignorable && utf8proc_grapheme_break('a', code_point) &&
-             utf8proc_grapheme_break(code_point, 'a') &&
-             utf8proc_grapheme_break(code_point, code_point);
-  }
-}
 
 absl::Status CheckSize(size_t size, std::string_view field, std::string_view of_what) {
   if (size >= 2 && size <= Alphabet::kMaxSize) return absl::OkStatus();
@@ -59,17 +43,15 @@ absl::StatusOr<Alphabet> Alphabet::Parse(std::string_view text) {
   std::vector<std::string_view> letters;
   letters.reserve(size);
   for (; !text.empty(); text.remove_prefix(letters.back().size())) {
-    int32_t code_point = 0;
-    const size_t bytes =
-        utf8proc_iterate(reinterpret_cast<const uint8_t*>(text.data()), text.size(), &code_point);
-    if (bytes > 1 && !StandsAlone(code_point)) {
+    const auto [letter, code_point] = FirstLetter(text);
+    if (IsInvisibleOrJoins(code_point)) {
       return absl::InvalidArgumentError(
           absl::StrFormat("text.alphabet has U+%04X at position %d, which is invisible alone or "
                           "joins its neighbour; "
                           "list the letters in symbols instead",
                           code_point, letters.size()));
     }
-    letters.push_back(text.substr(0, bytes));
+    letters.push_back(letter);
   }
   return FromLetters(letters, "text.alphabet");
 }

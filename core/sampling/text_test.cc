@@ -1,15 +1,19 @@
 #include "core/sampling/text.h"
 
+#include <utf8proc.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "core/sampling/integers.h"
+#include "core/sampling/unicode.h"
 #include "core/testing/samplers.h"
 #include "core/testing/status.h"
 #include "gmock/gmock.h"
@@ -162,6 +166,39 @@ TEST(Alphabet, KnowsItsWidestLetter) {
   EXPECT_EQ(Alphabet::WidestLetter("aé"), 2U);
   EXPECT_EQ(Alphabet::WidestLetter("€é"), 3U);
   EXPECT_EQ(Alphabet::WidestLetter("a🎲€"), 4U);
+}
+
+bool StandsAlone(int32_t code_point) {
+  const utf8proc_property_t& property = *utf8proc_get_property(code_point);
+  switch (property.category) {
+    case UTF8PROC_CATEGORY_MN:
+    case UTF8PROC_CATEGORY_MC:
+    case UTF8PROC_CATEGORY_ME:
+    case UTF8PROC_CATEGORY_CF:
+      return false;
+    default:
+      // Skin tones join any letter before them. Flags and Hangul's parts join their own kind.
+      return !property.ignorable && utf8proc_grapheme_break('a', code_point) &&
+             utf8proc_grapheme_break(code_point, 'a') &&
+             utf8proc_grapheme_break(code_point, code_point);
+  }
+}
+
+TEST(Unicode, AgreesWithUtf8proc) {
+  std::string edges;
+  bool agrees = true, last_stood_alone = true;
+  for (int32_t code_point = 0x80; code_point <= 0x10ffff; ++code_point) {
+    const bool stands_alone = StandsAlone(code_point);
+    if (stands_alone != last_stood_alone)
+      absl::StrAppend(&edges, "0x", absl::Hex(code_point), ", ");
+    last_stood_alone = stands_alone;
+    char text[4];
+    const size_t size = utf8proc_encode_char(code_point, reinterpret_cast<uint8_t*>(text));
+    const Letter letter = FirstLetter({text, sizeof text});
+    agrees &= letter.bytes.size() == size && std::cmp_equal(letter.code_point, code_point) &&
+              IsInvisibleOrJoins(code_point) != stands_alone;
+  }
+  EXPECT_TRUE(agrees) << "kEdges in unicode.cc should be " << edges;
 }
 
 }  // namespace

@@ -51,15 +51,23 @@ randen_cc_binary(
     ],
 )
 
-randen_cc_binary(
-    name = "cpp_client",
-    srcs = ["cpp_client.cc"],
-    tags = ["manual"],
-    deps = [
-        ":measure",
-        "//client/cpp",
-    ],
-)
+CLIENTS = [
+    "cpp_client",
+    "rng",
+]
+
+[
+    randen_cc_binary(
+        name = name,
+        srcs = [name + ".cc"],
+        tags = ["manual"],
+        deps = [
+            ":measure",
+            "//client/cpp",
+        ],
+    )
+    for name in CLIENTS
+]
 
 randen_cc_binary(
     name = "empty_server",
@@ -70,8 +78,7 @@ randen_cc_binary(
 
 filegroup(
     name = "all_programs",
-    srcs = IN_PROCESS.keys() + [
-        "cpp_client",
+    srcs = IN_PROCESS.keys() + CLIENTS + [
         "distributions",
         "empty_server",
     ],

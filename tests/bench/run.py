@@ -48,6 +48,7 @@ def clients():
         subprocess.run(["go", "build", "-o", go, "./internal/bench"], cwd="client/go", check=True)
         with pinned(CLIENT_CPU):
             yield from rows_of(PROGRAMS / "cpp_client", daemon.address)
+            yield from rows_of(PROGRAMS / "rng", daemon.address, str(daemon.process.pid))
             yield from rows_of(sys.executable, "-m", "tests.bench.python_client", daemon.address)
             yield from rows_of(go, daemon.address)
 

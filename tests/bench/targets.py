@@ -111,6 +111,17 @@ BATCHES = [f"Batch of 1,000 draws of 32 bytes, {mode}" for mode in ("fresh", "ke
 
 TARGETS = [
     *(
+        versus("a request with an Rng, C++", goal, "C++ request", ["ten small draws"], peer)
+        for goal, peer in ((50, "a call for each draw"), (1, "mt19937_64 from an HMAC"))
+    ),
+    versus(
+        "a request with an Rng, server CPU",
+        5,
+        "C++ request",
+        ["the daemon's CPU"],
+        "one small call",
+    ),
+    *(
         versus(f"fill, {name}", 0.9, "kernel", [name], "AES limit")
         for name in ("aesni", "vaes256", "vaes512")
     ),
@@ -193,6 +204,11 @@ TARGETS = [
 
 # The cases that a user decides by, as the manual shows them: title -> label -> group and case.
 DECIDING = {
+    "A request with an Rng": {
+        "C++, ten small draws and the record": ("C++ request", "ten small draws"),
+        "C++, without the thread that fetches keys": ("C++ request", "the handler's own CPU"),
+        "the daemon's CPU": ("C++ request", "the daemon's CPU"),
+    },
     "In the library": {
         **{
             f"fill, `{name}` kernel": ("kernel", name)

@@ -4,13 +4,16 @@ import os
 import re
 import subprocess
 
+from tests.harness.daemon import KEY
 from tests.harness.manual import code_blocks
 from tests.harness.programs import ROOT, randen
+from tests.model.rng import Rng
+from tests.model.session_token import parse
 
 
-def run(project, *command):
+def run(project, *command, input=None):
     return subprocess.run(
-        command, cwd=project, check=True, stdout=subprocess.PIPE, text=True
+        command, cwd=project, check=True, input=input, stdout=subprocess.PIPE, text=True
     ).stdout
 
 
@@ -28,14 +31,17 @@ def test_a_project_outside_the_checkout_builds_and_runs(tmp_path, daemon):
         counted = run(tmp_path, "bazel-bin/count")
         libraries = run(tmp_path, "ldd", "bazel-bin/count")
         dealt = run(tmp_path, "bazel-bin/deal", daemon.address)
+        rng = Rng(parse(".".join(dealt.split(".")[1:4])), [KEY])
+        order = rng.draw(["deck"], "shuffle", 4, {"size": 4})()
+        rng.draw([], "integer", 1, {"min": 1, "max": 6})
+        rng.draw([], "poisson", 1, {"mean": 2.5})
+        replayed = run(tmp_path, "bazel-bin/deal", input=rng.exported())
         simulated = run(tmp_path, "bazel-bin/simulate")
     finally:
         run(tmp_path, "bazel", "clean", "--expunge")
 
-    token, _, card = dealt.splitlines()[1].split()
-    deck = ["-e", "ace", "king", "queen", "jack"]
-    replayed = randen("--keys", daemon.keys, "--session", token, "shuffle", "-n1", *deck)
-    assert replayed.stdout.decode() == card + "\n"
+    assert dealt.split()[:2] == [rng.record(), ("ace", "king", "queen", "jack")[int(order[0])]]
+    assert replayed == dealt
 
     assert "libprotobuf" in libraries and not re.search("grpc|libssl|libcrypto", libraries)
     arrivals = randen("--seed", "demo", "numbers", "poisson", "--mean", 4, "-n", 7)

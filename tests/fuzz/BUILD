@@ -24,6 +24,14 @@ load("//tools/bazel:cc.bzl", "randen_cc_binary")
             ["//core/keys"],
         ),
         (
+            "record",
+            [],
+            [
+                "//core",
+                "@randend_env//:protobuf",
+            ],
+        ),
+        (
             "request",
             [
                 "mutate_message.h",

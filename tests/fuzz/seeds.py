@@ -8,7 +8,9 @@ from pathlib import Path
 from randen.v1 import random_pb2
 
 from tests.harness.rpcs import VECTORS, request_of
+from tests.model.rng import Rng, blob, var
 from tests.model.session_token import fields_of, join_fields
+from tests.vectors.rng_cases import CASES, rng_vectors
 
 KEY = bytes.fromhex(VECTORS["key"])
 
@@ -31,6 +33,19 @@ def tokens():
     yield from map(str.encode, VECTORS["bad_tokens"])
 
 
+def records():
+    """Records, their contents, and calls for the fuzzer to make."""
+    vectors = rng_vectors()
+    yield from (each["record"].encode() for each in vectors["bad_records"])
+    for session, steps in CASES.values():
+        rng = Rng(session, [KEY])
+        for each in steps:
+            rng.draw(*map(each.get, ("name", "kind", "count", "arguments", "single")))
+        yield from (rng.exported().encode(), rng.contents())
+        for path, name in list(rng.names.items())[:3]:
+            yield from (blob(path) + blob(call) + var(511) for call in name.calls[:30])
+
+
 def key_files():
     yield from (KEY, KEY.hex().encode(), b64encode(KEY), urlsafe_b64encode(KEY[::-1]))
     yield from (f"{KEY.hex()}\r\n".encode(encoding) for encoding in ("utf-8-sig", "utf-16"))
@@ -50,7 +65,13 @@ def callers_files():
 
 if __name__ == "__main__":
     root = Path(sys.argv[1])
-    seeds = {"request": requests, "token": tokens, "key_file": key_files, "callers": callers_files}
+    seeds = {
+        "request": requests,
+        "token": tokens,
+        "record": records,
+        "key_file": key_files,
+        "callers": callers_files,
+    }
     for target, inputs in seeds.items():
         (root / target).mkdir()
         for number, data in enumerate(inputs()):

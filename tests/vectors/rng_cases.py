@@ -12,7 +12,8 @@ ABOUT = [
     "`record` and `exported`, and replay `exported` with the same steps.",
     "A step draws `count` values of `kind` under the children in `name`. `id` is the kind's "
     "number, which is 64 more if `single`. `arguments` are in the kind's order, and null is the "
-    "default. Integers are strings, reals are numbers, bytes are one value in hex, and vectors are flat.",
+    "default. Integers are strings, reals are numbers, bytes are one value in hex, and vectors are "
+    "flat.",
     "divergences: replay the `exported` of `case`, with `remove` of its steps replaced by `insert` "
     'at index `at`. The first error comes at step `fails_at` of the result, or at the "finish", '
     "and its message has each of `mentions`.",

@@ -68,7 +68,7 @@ def test_it_has_its_types_its_licences_and_no_path_of_the_builder():
     files = {str(file) for file in importlib.metadata.files("randend-engine")}
     assert {"randen_engine/py.typed", "randen_engine/_native.pyi"} <= files
     licensed = {file.split("/")[2] for file in files if "/licenses/" in file}
-    assert {"libabseil", "libprotobuf", "libsodium", "libstdcxx", "libutf8proc"} <= licensed
+    assert {"libabseil", "libprotobuf", "libsodium", "libstdcxx"} <= licensed
     assert not [file for file in BINARIES if os.environb[b"RANDEN_CACHE"] in file.read_bytes()]
 
 

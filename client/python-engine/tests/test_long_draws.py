@@ -124,3 +124,31 @@ def test_a_program_may_end_while_daemon_threads_draw():
         kept_until_the_end = Slow()
         time.sleep(0.05)
     """)
+
+
+def test_a_draw_survives_an_array_that_another_thread_spoils():
+    """A sampler that met NaN or a negative weight could read out of bounds, or never end."""
+    program = """
+        import sys
+        sys.setswitchinterval(1e-4)
+        array, stop = np.ones(200_000), threading.Event()
+
+        def spoil():
+            for bad in itertools.cycle((np.nan, -1e300)):
+                array[-100:] = bad
+                array[-100:] = 1
+                if stop.is_set():
+                    return
+
+        (thread := threading.Thread(target=spoil, daemon=True)).start()
+        drawn = 0
+        while drawn < 40:
+            counts = fresh.numbers(0, "poisson", None, 0, np.int64, (array,))
+            indices = fresh.sample(0, len(array), 1000, True, array)
+            assert counts is None or 0 <= counts.min() <= counts.max() < 30
+            assert indices is None or indices.max() < len(array)
+            drawn += counts is not None
+        stop.set()
+        thread.join()
+    """
+    run(program)

@@ -34,19 +34,20 @@ check $tests/test_{vectors,fork,connecting,asyncio}.py
 grep -q randend-engine "$scratch/error"
 
 echo "== With the engine, beside PyPI's newest packages"
-install "$engine" numba opentelemetry-api pandas pyarrow scikit-learn scipy
-check $tests/test_vectors.py tests/wheels tests/e2e/docs/test_python_page.py
+install "$engine" numba opentelemetry-api pandas polars pyarrow scikit-learn scipy
+check $tests/test_{vectors,containers}.py tests/wheels tests/e2e/docs/test_python_page.py
 check tests/e2e/docs/test_recipes.py -k baggage
 
 start "A recent Python, beside PyTorch" "$(env_prefix tools/env/pytorch.yml)/bin/python" \
   --system-site-packages
-install "$client" "$engine" pytest torchdata
-"$python" -c 'import grpc, pyarrow, torch, torchdata'
+install "$client" "$engine" pytest --requirement tools/env/training.txt
+"$python" -c 'import grpc, pyarrow, torch'
 check $tests/test_{vectors,epochs}.py client/python-engine/tests tests/wheels/test_engine_wheel.py
+check tests/training
 
 start "The oldest Python and packages" "$(env_prefix tools/env/oldest_python.yml)/bin/python"
 mapfile -t floors < <(sed -n 's/>=/==/g; /^dependencies/p' client/python/pyproject.toml | grep -o '[a-z]*==[0-9.]*')
-install "$client" "$engine" "${floors[@]}" pytest==7.0.0 pandas==2.0.0
+install "$client" "$engine" "${floors[@]}" pytest==7.0.0 pandas==2.0.0 polars==1.0.0 pyarrow==14.0.1
 # This pytest's importlib mode can't import a module that lies beside the tests.
 check --import-mode=prepend $tests client/python-engine/tests
 

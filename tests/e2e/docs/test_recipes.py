@@ -1,6 +1,5 @@
 """Runs docs/recipes.md, and checks what each recipe promises."""
 
-from itertools import islice
 from types import SimpleNamespace
 
 import pytest
@@ -38,23 +37,6 @@ def test_baggage(daemon, monkeypatch):
     assert chain.front_end(chosen_by_the_caller)[0] != token
     with pytest.raises(ValueError, match="only keyed"):
         chain.headers_for(chain.client.session(seed="p"))
-
-
-def test_training_epoch(daemon, monkeypatch):
-    job = names_of("A sharded, resumable training epoch", daemon, monkeypatch)
-
-    def train(world_size, checkpoint, steps):
-        ranks = [job.train(rank, world_size, checkpoint) for rank in range(world_size)]
-        results = [result for step in islice(zip(*ranks, strict=True), steps) for result in step]
-        return [index for batch, _ in results for index in batch], results[-1][1]
-
-    # This is also how a checkpoint of the recipe in 1.0, which was one number, is taken up.
-    before, checkpoint = train(8, {"epoch": 3, "done": 1_270_000}, steps=2)
-    after, checkpoint = train(3, checkpoint, steps=11)
-    rest = job.run.child("epoch-3").permute(1_281_167, offset=1_270_000).tolist()
-    assert (before + after)[: len(rest)] == rest
-    assert after[-768:] == job.run.child("epoch-4").permute(1_281_167, count=768).tolist()
-    assert (checkpoint["epoch"], checkpoint["done"]) == (4, 768)
 
 
 EXPERIMENTS = "Experiments that ramp, and survive a key rotation"

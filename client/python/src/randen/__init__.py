@@ -14,6 +14,7 @@ from randen._blocking import Client as Client
 from randen._blocking import Cursor as Cursor
 from randen._blocking import Session as Session
 from randen._endpoint import Tls as Tls
+from randen._epoch_loader import EpochLoader as EpochLoader
 from randen._epochs import EpochSampler as EpochSampler
 from randen._errors import DeadlineExceededError as DeadlineExceededError
 from randen._errors import ForkError as ForkError

@@ -1,3 +1,4 @@
+import multiprocessing
 from itertools import islice
 
 import pytest
@@ -73,6 +74,17 @@ def test_a_look_at_the_first_batch_loses_nothing(workers):
         list(loader)
     loader.set_epoch(loader.epoch)
     assert lists(loader) == batches(1)[3:]
+
+
+def test_persistent_workers_end_with_their_loader():
+    others = set(multiprocessing.active_children())
+    loader = new_loader(num_workers=1, persistent_workers=True)
+    loader.sampler.set_epoch(1)
+    assert lists(loader) == batches(1)
+    (worker,) = set(multiprocessing.active_children()) - others
+    del loader
+    worker.join(60)
+    assert not worker.is_alive()
 
 
 def test_refusals(monkeypatch):

@@ -3,13 +3,15 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib import import_module
+from types import SimpleNamespace
 from typing import Any, NoReturn
 
 from randen._blocking import Cursor, Session
 from randen._checks import whole
 from randen._errors import InvalidArgumentError
-from randen._lightning import LightningSampler
+from randen._lightning import LightningCount
 from randen._passes import Epochs, Pass
 
 Augment = Callable[[Any, Cursor], Any]
@@ -51,7 +53,7 @@ class EpochLoader(Epochs):
         self._limit = (
             None if steps_per_epoch is None else whole("steps_per_epoch", steps_per_epoch, 1)
         )
-        self.dataset, self.sampler = dataset, LightningSampler(self)
+        self.dataset, self._lightning = dataset, LightningCount()
         # Lightning's seed_everything(workers=True) sets this.
         self.worker_init_fn = options.get("worker_init_fn")
         self._keys = _Keys(with_epoch=augment is not None)
@@ -61,14 +63,14 @@ class EpochLoader(Epochs):
 
     def state_dict(self) -> dict[str, Any]:
         """The checkpoint after the batches that the loop has had. It is the same on every rank."""
-        return self._checkpoint(*self._position()) | {"lightning": self.sampler.save()}
+        return self._checkpoint(*self._position()) | {"lightning": self._lightning.save()}
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         """Takes its own checkpoint, a sampler's, or that of a StatefulDataLoader with a sampler."""
         if "_iterator_finished" in state:
             state = self._from_torchdata(state)
         super().load_state_dict(state)
-        self.sampler.restore(state.get("lightning", {}))
+        self._lightning.restore(state.get("lightning", {}))
 
     def __iter__(self) -> Iterator[Any]:
         if self._counts_epochs and self._pass and self._pass.taken < self._pass.steps:
@@ -97,6 +99,11 @@ class EpochLoader(Epochs):
                 "taken over the persistent workers"
             )
         this.is_exhausted = True
+
+    @property
+    def sampler(self) -> SimpleNamespace:
+        """Where Lightning calls `set_epoch`. Were it stored, a cycle would keep workers alive."""
+        return SimpleNamespace(set_epoch=partial(self._lightning.set_epoch, self))
 
     @property
     def batch_sampler(self) -> NoReturn:

@@ -7,16 +7,15 @@ from randen._errors import InvalidArgumentError
 from randen._passes import Epochs
 
 
-class LightningSampler:
-    """Stands at `loader.sampler`, where Lightning calls `set_epoch` before each of its epochs.
+class LightningCount:
+    """Follows the calls of `loader.sampler.set_epoch`, which begin Lightning's epochs.
 
     With `max_steps`, Lightning's count is wrong around a resume. A run that stopped in the middle
     of an epoch goes on in the next, and one saved after an epoch leaves the next after a step at
     most. The loader then finishes its own epoch, and from there on lags behind Lightning's count.
     """
 
-    def __init__(self, loader: Epochs) -> None:
-        self._loader = loader
+    def __init__(self) -> None:
         self._lag = self._calls_in_doubt = 0
         # Unless this is known, limit_train_batches may be why Lightning leaves an epoch early.
         self._runs_whole_epochs = False
@@ -31,8 +30,8 @@ class LightningSampler:
         # They are the calls that begin and end the first epoch after a resume.
         self._calls_in_doubt = 2
 
-    def set_epoch(self, epoch: int) -> None:
-        loader, wanted = self._loader, max(epoch - self._lag, 0)
+    def set_epoch(self, loader: Epochs, epoch: int) -> None:
+        wanted = max(epoch - self._lag, 0)
         ours, done = loader._position()
         rest = loader._new_pass(done)
         if wanted > ours and rest.steps == 0:

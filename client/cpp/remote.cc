@@ -145,9 +145,10 @@ class RemoteTransport final : public Transport {
       max_request_bytes_ = info.limits().max_request_bytes();
     }
     if (bytes <= max_request_bytes_) return absl::OkStatus();
-    return absl::InvalidArgumentError(
+    return PassedLimitError(
         absl::StrCat("the request has ", bytes, " bytes; the limit is ", max_request_bytes_.load(),
-                     ": give the daemon more --memory, or draw in-process (max_request_bytes)"));
+                     ": give the daemon more --memory, or draw in-process"),
+        "max_request_bytes");
   }
 
   template <class Request, class Response>

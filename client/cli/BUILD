@@ -89,6 +89,7 @@ randen_cc_library(
         "//client/cpp:in_process",
         "//core:descriptor",
         "//core/distributions",
+        "//core/rng",
         "//core/shares",
         # Empty but in a sanitizer's build. Bazel adds it only to programs, and the launcher's copy
         # doesn't stand in front of libraries that are loaded later.

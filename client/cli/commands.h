@@ -36,6 +36,8 @@ Command BenchCommand();
 std::vector<Command> ValueCommands();
 // session ..., info and health.
 std::vector<Command> SessionCommands();
+// record export and record show.
+std::vector<Command> RecordCommands();
 // keygen and key ....
 std::vector<Command> KeyCommands();
 

@@ -30,7 +30,7 @@ namespace {
 std::vector<Command> AllCommands() {
   std::vector<Command> commands = {ShuffleCommand(), SampleCommand(), AssignCommand(),
                                    ListCommand(), NumbersCommand()};
-  for (const auto& group : {ValueCommands(), SessionCommands(), KeyCommands()}) {
+  for (const auto& group : {ValueCommands(), SessionCommands(), RecordCommands(), KeyCommands()}) {
     commands.insert(commands.end(), group.begin(), group.end());
   }
   commands.push_back(BenchCommand());

@@ -34,6 +34,7 @@ randen_cc_binary(
         "native/exports.lds",
         "//core",
         "//core/requests",
+        "//core/rng",
         "//proto:messages",
         "@python_headers",
         "@randend_env//:absl",

@@ -5,12 +5,14 @@ needs PyTorch. BENCH_ONLY keeps the cases that contain it.
 """
 
 import asyncio
+import hmac
 import itertools
 import os
 import random
 import secrets
 import string
 import sys
+import timeit
 import uuid
 from collections import deque
 from functools import partial
@@ -203,6 +205,62 @@ def single_calls():
     )
 
 
+def requests():
+    """A handler takes an Rng, draws ten small values, and gets its record."""
+    rngs, ids, key = client.rngs(), itertools.count(), os.urandom(32)
+    service = client.open_session()
+
+    def draw_ten(source):
+        for _ in range(2):
+            source.integer(1, 6)
+            source.uniform()
+            source.bernoulli(p=0.25)
+            source.integer(0, 999)
+            source.normal(mean=100, stddev=15)
+
+    def ours():
+        draw_ten(rng := next(rngs))
+        return rng.record
+
+    def numpy():
+        digest = hmac.digest(key, f"request-{next(ids)}".encode(), "sha256")
+        rng = np.random.default_rng(int.from_bytes(digest, "little"))
+        for _ in range(2):
+            rng.integers(1, 7)
+            rng.random()
+            _ = rng.random() < 0.25
+            rng.integers(1000)
+            rng.normal(100, 15)
+
+    def calls():
+        draw_ten((session := service.child(f"request-{next(ids)}")).cursor())
+        return session.token
+
+    case = "a request with ten small draws"
+    if os.environ.get("BENCH_ONLY", "") in case:
+        # A turn outlasts the stock of keys, so its time includes their fetching.
+        turns = {"randen": (ours, 100_000), "NumPy": (numpy, 20_000)}
+        turns |= {"a call for each draw": (calls, 300)} if IS_REMOTE else {}
+        for who, (run, count) in turns.items():
+            seconds = min(timeit.repeat(run, number=count, repeat=4)[1:])
+            report(GROUP, case, who, seconds / count * 1e9, "request")
+    rngs.close()
+
+
+def one_value_of_an_rng():
+    ours, deck = randen.Rng.from_seed("bench"), list(range(52))
+    cases = {
+        "uniform": (lambda: ours.uniform(), lambda: rng.random()),
+        "normal": (lambda: ours.normal(), lambda: rng.normal()),
+        "integer": (lambda: ours.integer(1, 6), lambda: rng.integers(1, 7)),
+        "Poisson": (lambda: ours.poisson(mean=4), lambda: rng.poisson(4)),
+        "choice": (lambda: ours.choice(deck), lambda: rng.choice(deck)),
+        "shuffled deck": (lambda: ours.shuffled(deck), lambda: rng.permutation(deck)),
+    }
+    for case, (run, peer) in cases.items():
+        time(f"an Rng's {case}", 1, "call", run, NumPy=peer)
+
+
 def epoch(size=1_281_167):
     from torch.utils.data import BatchSampler, DistributedSampler
 
@@ -226,10 +284,12 @@ def main():
     for size in (52, 10_007, 200_000):
         assign(size)
     one_at_a_time()
+    requests()
     if IS_REMOTE:
         stock_stubs()
     else:
         single_calls()
+        one_value_of_an_rng()
         distributions()
 
 

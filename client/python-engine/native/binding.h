@@ -123,5 +123,6 @@ bool AddNode(PyObject* module);
 bool AddWords(PyObject* module);
 bool AddLists(PyObject* module);
 bool AddGather(PyObject* module);
+bool AddRng(PyObject* module);
 
 }  // namespace randen::python

@@ -18,7 +18,7 @@ Ref CreateModule() {
   const bool done = PyModule_AddObjectRef(module, "Error", error_type) == 0 &&
                     PyModule_AddStringConstant(module, "VERSION", kVersion) == 0 &&
                     AddEngine(module) && AddNode(module) && AddWords(module) && AddLists(module) &&
-                    AddGather(module);
+                    AddGather(module) && AddRng(module);
   return done ? std::move(owner) : nullptr;
 }
 

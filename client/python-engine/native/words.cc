@@ -11,16 +11,13 @@
 #include "absl/log/check.h"
 #include "client/python-engine/native/binding.h"
 #include "client/python-engine/native/convert.h"
+#include "client/python-engine/native/forks.h"
 #include "core/engine/entropy.h"
 #include "core/engine/substream.h"
 #include "core/randen/dispatch.h"
 
 namespace randen::python {
 namespace {
-
-// How many forks lie between this process and the one that loaded the module. Python's own hooks
-// would miss the forks of a server that embeds it.
-std::atomic<uint64_t> forks = 0;
 
 // Reads a node's stream of the purpose "numpy". NumPy calls it without the GIL, under the
 // BitGenerator's lock, and keeps its address: so a new state is set in place.

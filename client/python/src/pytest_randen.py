@@ -1,4 +1,4 @@
-"""Gives each test a session of its own, and tells how to replay a test that fails.
+"""Gives each test a session or an Rng of its own, and tells how to replay a test that fails.
 
 Every pytest run beside the client loads this module. So it stands outside the package, imports
 that only for a test that asks, and uses nothing that an old pytest or pluggy lacks until then.
@@ -16,9 +16,9 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from randen import Client, Session
+    from randen import Client, Rng, Session
 
-_REPLAY = "_randen_replay"
+_REPLAY, _RNG = "_randen_replay", "_randen_rng"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -92,8 +92,20 @@ def randen_session(randen_root: Session, request: pytest.FixtureRequest) -> Sess
     return randen_root.child(name.decode())
 
 
+@pytest.fixture
+def randen_rng(randen_session: Session, request: pytest.FixtureRequest) -> Rng:
+    """The Rng of the test's session. A failure prints its record."""
+    rng = randen_session.rng()
+    # The record holds the token, and a secret one stays out of the report.
+    if randen_session.kind != "secret":
+        setattr(request.node, _RNG, rng)
+    return rng
+
+
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
     report = (yield).get_result()
     if report.failed and hasattr(item, _REPLAY):
         report.sections.append(("Replay with randen", getattr(item, _REPLAY)))
+    if report.failed and hasattr(item, _RNG):
+        report.sections.append(("Record of randen_rng", getattr(item, _RNG).record))

@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+import randen
 
 from client.python.tests.programs import environment
 from tests.harness.daemon import KEY, Daemon
@@ -121,3 +122,12 @@ def test_a_secret_token_is_not_printed(run, daemon, session):
     secret = cli("--keys", daemon.keys, "session", "export", session.token).stdout.decode().strip()
     output = run(daemon, f"--randen-session={secret}")
     assert "--randen-session=TOKEN" in output and secret not in output
+
+
+def test_a_failure_prints_the_record_of_its_rng(run, tmp_path):
+    pytest.importorskip("randen_engine")
+    (tmp_path / "tests/test_suite.py").write_text(SUITE.replace("randen_session", "randen_rng"))
+    first = run(None)
+    (record,) = re.findall(r"Record of randen_rng -+\n(.*)", first)
+    with randen.Rng.replay(record) as rng:
+        assert rng.bytes(8).hex() == drew(first) == drew(run(None, *replay_arguments(first)))

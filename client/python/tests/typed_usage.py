@@ -25,6 +25,11 @@ def blocking(client: randen.Client) -> None:
     with client.batch() as batch:
         assert_type(batch.bytes(1), randen.Pending[bytes])
         assert_type(batch.of(session).sample([1.5], 1).result(), list[float])
+    rng = next(client.rngs()).child("a")
+    assert_type(rng.integer(1, 6), int)
+    assert_type(rng.shuffled(["a"]), list[str])
+    assert_type(rng.numpy(), np.random.Generator)
+    assert_type(session.rng().reservoir(iter([1]), 1), list[int])
     # In strict mode an unused `ignore` is an error, so each of these must be refused.
     client.bytes("1")  # type: ignore[arg-type]
     client.integers(1)  # type: ignore[call-arg]
@@ -36,5 +41,7 @@ async def awaited(client: randen.AsyncClient) -> None:
     assert_type(session, randen.AsyncSession)
     assert_type(await session.arm("u", {"a": (0, 10)}), str | Any)
     assert_type(await session.cursor().shuffled([1]), list[int])
+    assert_type((await anext(client.rngs())).choice([1]), int)
+    assert_type(await session.rng(), randen.Rng)
     async for chunk in session.stream():
         assert_type(chunk, bytes)

@@ -119,3 +119,5 @@ def take(items: Sequence[_T], indices: NDArray[np.int64], /) -> list[_T]:
 
 def gather(items: object, indices: NDArray[np.int64], /) -> NDArray[Any] | None:
     """The same for a plain array of numbers, and else None. It may overwrite the indices."""
+
+# The module is also the `Backend` of randen/_rng_backend.py, which describes those functions.

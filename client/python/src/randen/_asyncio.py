@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 from randen._batch import BaseBatch
 from randen._cursor import BaseCursor
 from randen._flavours import Awaiting
+from randen._rngs import AsyncRngs
 from randen._sources import CHUNK_BYTES, BaseClient, BaseSession, Chunks, Streams
 
 
@@ -76,6 +77,9 @@ class AsyncClient(BaseClient[AsyncSession], _Streams):
     """As `Client`."""
 
     _session_type = AsyncSession
+
+    def rngs(self, *, max_age: float = 60.0) -> AsyncRngs:
+        return AsyncRngs(self._link, max_age)
 
     def batch(self) -> AsyncBatch:
         return AsyncBatch(self)

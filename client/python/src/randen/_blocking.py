@@ -5,6 +5,7 @@ from collections.abc import Generator
 from randen._batch import BaseBatch
 from randen._cursor import BaseCursor
 from randen._flavours import Blocking
+from randen._rngs import Rngs
 from randen._sources import CHUNK_BYTES, BaseClient, BaseSession, Streams
 
 
@@ -50,6 +51,13 @@ class Client(BaseClient[Session], _Streams):
     """Fresh results, and the way to sessions. It may be shared, pickled and forked."""
 
     _session_type = Session
+
+    def rngs(self, *, max_age: float = 60.0) -> Rngs:
+        """A new Rng for each request. Make one source and share it.
+
+        Its keys are fetched ahead, and none is given out later than `max_age` seconds after that.
+        """
+        return Rngs(self._link, max_age)
 
     def batch(self) -> Batch:
         return Batch(self)

@@ -125,11 +125,11 @@ class Call:
         else:
             await asyncio.sleep(min(pause, self._time_left()))
         if self._time_left() == 0:
-            raise self._out_of_time() from None
+            raise self.out_of_time() from None
         self._pause = min(max(2 * self._pause, _FIRST_PAUSE), _LONGEST_PAUSE)
         channels.close_if_certificates_changed(self.link.endpoint)
 
-    def _out_of_time(self) -> RandenError:
+    def out_of_time(self) -> RandenError:
         (address, *_), timeout, retry_for, _ = self.link
         why = "" if self._cause is None else f": {self._cause}"
         if type(self._cause) is UnavailableError:

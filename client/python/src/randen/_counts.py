@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from randen._flavours import drawing
-from randen._numbers import WHOLE, Numbers, Shape, narrow_integers
+from randen._numbers import WHOLE, Numbers, Shape
 
 # Any allows for an array of another `dtype`, and for the one number that no `count` gives.
 Ints = NDArray[np.int64] | Any
@@ -36,7 +36,7 @@ class Counts(Numbers):
         """Whole numbers from `min` to `max`, both included. `dtype` never changes the values."""
         if dtype is np.int64:
             return self._numbers("integer", count, offset, WHOLE, min, max)
-        return self._submit(self._take(), narrow_integers, count, offset, dtype, min, max)
+        return self._any_numbers(self._take(), "integer", count, offset, dtype, (min, max))
 
     @drawing
     def bernoulli(

@@ -42,6 +42,10 @@ class ForkError(RandenError, RuntimeError):
     """Something was used in a forked child, where it would repeat results or hang."""
 
 
+class DivergedError(RandenError):
+    """A replay's draws differ from its record's. The message names the draw, and both calls."""
+
+
 # These concern one draw, and leave the others in its batch alone.
 REFUSALS = (InvalidArgumentError, PermissionDeniedError, UnknownKeyError)
 

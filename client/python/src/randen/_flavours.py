@@ -101,13 +101,18 @@ class Source:
         return RemoteCall(link, blocks) if isinstance(link, Link) else InProcessCall(link, blocks)
 
 
+def run_now(work: Later[T]) -> T:
+    """Runs the coroutine of a call that blocks."""
+    try:
+        work.send(None)
+    except StopIteration as done:
+        return cast(T, done.value)
+    raise AssertionError("a blocking call was suspended")
+
+
 class Blocking(Source):
     def _call(self, work: Callable[[AnyCall], Later[T]]) -> T:
-        try:
-            work(self._begin(blocks=True)).send(None)
-        except StopIteration as done:
-            return cast(T, done.value)
-        raise AssertionError("a blocking call was suspended")
+        return run_now(work(self._begin(blocks=True)))
 
 
 class Awaiting(Source):

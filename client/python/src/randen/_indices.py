@@ -52,22 +52,27 @@ def sample_parameters(population: int, replace: bool, weights: Any) -> tuple[Any
     return population, bool(replace), None if weights is None else summary(weights)
 
 
+def check_sample(population: int, offset: int, count: int, weights: Any, replace: bool) -> None:
+    if not replace and offset + count > population:
+        wanted = f"offset {offset} plus count {count}" if offset else f"count {count}"
+        raise InvalidArgumentError(f"{wanted} is more than the population, {population}")
+    if weights is not None and weights.shape != (population,):
+        raise InvalidArgumentError(
+            f"weights has the shape {weights.shape}, but the population is {population}"
+        )
+
+
 def sample_request(
     population: int, count: int, weights: Weights, replace: bool, offset: int
 ) -> Request:
     population, (offset, count) = whole("population", population), span(offset, count)
-    if not replace and offset + count > population:
-        wanted = f"offset {offset} plus count {count}" if offset else f"count {count}"
-        raise InvalidArgumentError(f"{wanted} is more than the population, {population}")
+    weights = None if weights is None else array_of("weights", weights)
+    check_sample(population, offset, count, weights, replace)
     message, shared = pb.SampleRequest(with_replacement=replace), b""
     if weights is None:
         message.population = population
-    elif (weights := array_of("weights", weights)).shape == (population,):
-        shared = delimited(pb.SampleRequest.WEIGHTS_FIELD_NUMBER, weights.tobytes())
     else:
-        raise InvalidArgumentError(
-            f"weights has the shape {weights.shape}, but the population is {population}"
-        )
+        shared = delimited(pb.SampleRequest.WEIGHTS_FIELD_NUMBER, weights.tobytes())
     use = "sample", sample_parameters(population, replace, weights)
     return _indices(
         message, offset, count, population, shared=shared, is_one_order=not replace, use=use

@@ -21,16 +21,16 @@ T = TypeVar("T")
 _KEY_BYTES = 32
 
 
-def _with_key(source: Source, use: Callable[[bytes, bool], Any], draw: int) -> Any:
-    """Calls `use` with the key of the local stream, and whether its generator is Trivium."""
-    trivium = source._identity is not None and source._identity.generator == "trivium"
-    if source._node and (key := source._node.bytes(draw, _KEY_BYTES, 0)):
-        return use(key, trivium)
-    request = Request(pb.GetBytesRequest(), 0, _KEY_BYTES, 1, finish=lambda key: use(key, trivium))
-    return source._submit(draw, lambda: request)
-
-
 class Local(Source):
+    def _with_key(self, use: Callable[[bytes, bool], Any], draw: int) -> Any:
+        """Calls `use` with the key of the local stream, and whether its generator is Trivium."""
+        trivium = self._identity is not None and self._identity.generator == "trivium"
+        if self._node and (key := self._node.bytes(draw, _KEY_BYTES, 0)):
+            return use(key, trivium)
+        request = Request(pb.GetBytesRequest(), 0, _KEY_BYTES, 1)
+        request.finish = lambda key: use(key, trivium)
+        return self._submit(draw, lambda: request)
+
     @drawing
     def numpy(self) -> "np.random.Generator":
         """A NumPy Generator, for SciPy, pandas and the like. It takes one draw.
@@ -39,7 +39,7 @@ class Local(Source):
         """
         bits = engine_module().BitGenerator
         if self._identity is not None:
-            return _with_key(self, lambda *key: np.random.Generator(bits(*key)), self._take())
+            return self._with_key(lambda *key: np.random.Generator(bits(*key)), self._take())
 
         async def fresh(_: object) -> "np.random.Generator":
             return np.random.Generator(bits(None))
@@ -54,7 +54,7 @@ class Local(Source):
     def reservoir(self: Blocking, items: Iterable[T], count: int) -> list[T]: ...
     @overload
     def reservoir(self: Awaiting, items: Iterable[T], count: int) -> Later[list[T]]: ...
-    def reservoir(self: Source, items: Any, count: int) -> Any:
+    def reservoir(self: "Local", items: Any, count: int) -> Any:
         """`count` of the items, in one pass that keeps no more than that: the CLI's `sample`."""
         select, count = engine_module().reservoir, whole("count", count)
         table = ordered("items", items) if is_read_by_position(items) else None
@@ -72,4 +72,4 @@ class Local(Source):
                 self._uses.add("reservoir", 0, count, (len(table),))
             return pick(table, np.array(kept, np.int64))
 
-        return _with_key(self, use, draw)
+        return self._with_key(use, draw)

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -90,12 +90,16 @@ def _compared(distribution: str, parameters: tuple[Any, ...]) -> tuple[Any, ...]
 def _result_type(name: str, dtype: DTypeLike) -> type[np.generic]:
     if dtype is WHOLE or name == "bernoulli":
         return np.int64 if dtype is WHOLE else np.bool_
+    if name == "integer":
+        if (kind := np.dtype(dtype)).kind not in "iu":
+            raise TypeError(f"dtype is {kind}; it must be a type of integers")
+        return np.int64
     if (kind := np.dtype(dtype)) not in (np.float64, np.float32):
         raise TypeError(f"dtype is {kind}; it must be float64 or float32")
     return kind.type
 
 
-class _Arguments:
+class Arguments:
     """Those of one call, checked. Each parameter is then a plain number or a flat array."""
 
     def __init__(
@@ -135,14 +139,24 @@ class _Arguments:
             )
         for field, array in arrays.items():
             self.parameters[field] = np.broadcast_to(array, self.shape).ravel()
+        self._narrow = None
+        if name == "integer" and dtype is not WHOLE:
+            self._narrow = np.dtype(dtype)
+            (lows, highs), limits = self.parameters.values(), np.iinfo(self._narrow)
+            if np.any(lows < limits.min) or np.any(highs > limits.max):
+                raise InvalidArgumentError(
+                    f"min and max must lie within the range of {self._narrow}"
+                )
 
     def finish(self, values: Any) -> Any:
+        if self._narrow is not None:
+            values = values.astype(self._narrow)
         if self.is_bare and not self.dimension:
             return values.item()
         shape = (*self.shape, self.dimension) if self.dimension else self.shape
         return values if values.shape == shape else values.reshape(shape)
 
-    def request(self, then: Callable[[Any], Any] = lambda values: values) -> Request:
+    def request(self) -> Request:
         single, once = self.dtype is np.float32, dict(self.parameters)
         # These are copies, since a coroutine or a batch reads them later.
         columns = {field: once.pop(field).copy() for field in self.columns}
@@ -168,31 +182,29 @@ class _Arguments:
             dimension=dimension,
             inputs=inputs if columns else None,
             use=(self.name, _compared(self.name, tuple((self.parameters | columns).values()))),
-            finish=lambda values: self.finish(then(values)),
+            finish=self.finish,
         )
-
-
-def narrow_integers(count: Shape, offset: int, dtype: DTypeLike, min: Any, max: Any) -> Request:
-    if (kind := np.dtype(dtype)).kind not in "iu":
-        raise TypeError(f"dtype is {kind}; it must be a type of integers")
-    arguments = _Arguments("integer", count, offset, WHOLE, (min, max))
-    lows, highs = arguments.parameters.values()
-    if np.any(lows < np.iinfo(kind).min) or np.any(highs > np.iinfo(kind).max):
-        raise InvalidArgumentError(f"min and max must lie within the range of {kind}")
-    return arguments.request(lambda values: values.astype(kind))
 
 
 class Numbers(Source):
     """`given` holds all the fields of the distribution's message, in order."""
 
-    def _numbers(self, name: str, count: Shape, offset: int, dtype: Any, *given: Any) -> Any:
+    def _numbers(self, name: str, count: Shape, offset: int, dtype: Any, /, *given: Any) -> Any:
         # Checking takes far longer than a small draw, so the engine sees the arguments first.
         draw, node = self._take(), self._node
         if node and (values := node.numbers(draw, name, count, offset, dtype, given)) is not None:
             if draw == self._own_draw:
                 self._note_use(name, offset, count, given)
             return values
-        checked = self._checked(draw, _Arguments, name, count, offset, dtype, given)
+        return self._any_numbers(draw, name, count, offset, dtype, given)
+
+    def _any_numbers(
+        self, draw: int, name: str, count: Shape, offset: int, dtype: Any, given: tuple[Any, ...]
+    ) -> Any:
+        checked, node = (
+            self._checked(draw, Arguments, name, count, offset, dtype, given),
+            self._node,
+        )
         given = tuple(checked.parameters.values())
         plain = checked.count, checked.offset, checked.dtype, given
         if node and (values := node.numbers(draw, name, *plain)) is not None:

@@ -1,4 +1,4 @@
-"""A random.Random that reads the daemon's bytes."""
+"""A random.Random that reads the daemon's bytes, or draws from an Rng."""
 
 import hashlib
 import operator
@@ -7,15 +7,16 @@ import random
 import struct
 import threading
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, MutableSequence
 from numbers import Integral
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
 from randen._blocking import Client, Cursor, Session
 from randen._errors import ForkError
 from randen._identity import MAX_TEXT_BYTES
+from randen._rng import Rng
 
 _FIRST_WORDS, _MOST_WORDS = 256, 32_768
 
@@ -41,13 +42,19 @@ class Random(random.Random):
     It reads a client's fresh bytes, or a session's bytes, ahead and in 64-bit words; of a cursor
     it takes one draw. The methods on top of `random` and `getrandbits` are Python's own, so their
     results differ from the daemon's methods and may change with Python's version.
+
+    Of an Rng it reads nothing ahead: each value is a draw, which the record shows.
     """
 
     gauss_next: float | None
 
-    def __init__(self, source: Client | Session | Cursor) -> None:
+    def __new__(cls, source: object = None, *_: Any, **__: Any) -> "Random":
+        return super().__new__(_RandomOfRng if cls is Random and isinstance(source, Rng) else cls)
+
+    def __init__(self, source: Client | Session | Cursor | Rng) -> None:
         if not isinstance(source, Client | Session | Cursor):
-            raise TypeError(f"source is a {type(source).__name__}, not a Client, Session or Cursor")
+            kind = type(source).__name__
+            raise TypeError(f"source is a {kind}, not a Client, Session or Cursor, or an Rng")
         self._origin = source.next() if isinstance(source, Cursor) else source
         self._lock = threading.Lock()
         self._restart(self._origin, 0)
@@ -137,6 +144,47 @@ class Random(random.Random):
         self._lock = threading.Lock()
         self._fetched -= operator.length_hint(self._words)
         self._words, self.gauss_next = iter(()), None
+
+
+class _RandomOfRng(Random):
+    def __init__(self, source: Rng) -> None:
+        self._rng = source
+
+    def random(self) -> float:
+        return float(self._rng.uniform())
+
+    def getrandbits(self, k: int, /) -> int:
+        if operator.index(k) < 0:
+            raise ValueError("number of bits must be non-negative")
+        return int.from_bytes(self._rng.bytes(-(-k // 8)), "little") >> -k % 8
+
+    def _randbelow(self, n: int) -> int:
+        """The standard library's hook for ranges and choices, so the record shows their sizes."""
+        if n <= 2**63:
+            return self._rng.integer(0, n - 1)
+        while (value := self.getrandbits(n.bit_length())) >= n:
+            pass
+        return value
+
+    def shuffle(self, x: MutableSequence[Any]) -> None:
+        """One draw, where one for each item would fill the record."""
+        for place, item in enumerate(self._rng.shuffled(x)):
+            x[place] = item
+
+    def gauss(self, mu: float = 0.0, sigma: float = 1.0) -> float:
+        """Python's own keeps a value for the next call."""
+        return mu + sigma * float(self._rng.normal())
+
+    def seed(self, a: Any = None, version: int = 2) -> NoReturn:
+        raise TypeError("an Rng can't be seeded; make a Random of rng.child(NAME)")
+
+    def getstate(self) -> NoReturn:
+        raise NotImplementedError("an Rng never repeats, so its state can't be saved or set")
+
+    def setstate(self, state: tuple[Any, ...]) -> NoReturn:
+        self.getstate()
+
+    __reduce__ = getstate
 
 
 def _after_fork_in_child() -> None:

@@ -17,6 +17,8 @@ from randen._local import Local
 from randen._orders import NamedByPath, Orders
 from randen._remote import RemoteCall
 from randen._request import Request, Result
+from randen._rng import Rng
+from randen._rng_backend import KEY_CHILD, backend
 from randen._token import format_token, parse_token
 from randen._uses import Uses
 from randen._values import Values
@@ -105,6 +107,13 @@ class BaseSession(_Immutable, NamedByPath):
         other._link, other._node, other._identity = self._link, self._node, self._identity.at(draw)
         other._own_draw, other._uses = other._identity.draw, Uses()
         return other
+
+    @drawing
+    def rng(self) -> Rng:
+        """The session's Rng, from its start. Only a session at draw 0 has one."""
+        open_rng, token = backend().open_rng, self.token
+        rng = self.child(KEY_CHILD)._with_key(lambda key, _: Rng(open_rng(token, key)), 0)
+        return cast(Rng, rng)
 
     @property
     def token(self) -> str:

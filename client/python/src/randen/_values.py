@@ -33,20 +33,28 @@ def _texts(count: int, offset: int, length: int, **kind: Any) -> Request:
     return request
 
 
-def _strings(count: int, offset: int, length: int, alphabet: Any, symbols: Any) -> Request:
+def letters_of(length: int, alphabet: Any, symbols: Any) -> tuple[int, str | None, tuple[str, ...]]:
+    """The checked arguments of `strings`."""
     length = whole("length", length, 1, 2**32 - 1)
-    text = pb.GetTokensRequest.Text(length=length)
     if alphabet is not None:
         if not isinstance(alphabet, str):
             raise TypeError("alphabet must be a str; for a list of letters, use symbols")
-        text.alphabet = text_of("alphabet", alphabet)
+        if symbols is not None:
+            raise InvalidArgumentError("give an alphabet or symbols, not both")
+        alphabet = text_of("alphabet", alphabet)
     if symbols is not None:
-        text.symbols.extend(texts_of("symbols", ordered("symbols", symbols)))
+        symbols = texts_of("symbols", ordered("symbols", symbols))
         # The daemon can't tell an empty list from none, and would use the default alphabet.
-        if not text.symbols:
+        if not symbols:
             raise InvalidArgumentError("symbols is empty")
+    return length, alphabet, tuple(symbols or ())
+
+
+def _strings(count: int, offset: int, *given: Any) -> Request:
+    length, alphabet, symbols = letters = letters_of(*given)
+    text = pb.GetTokensRequest.Text(length=length, alphabet=alphabet, symbols=symbols)
     request = _texts(count, offset, length, text=text)
-    request.use = "text", (length, alphabet, tuple(text.symbols))
+    request.use = "text", letters
     return request
 
 

@@ -1,0 +1,211 @@
+"""The keys of future Rngs, which a thread fetches ahead. docs/reference/rng.md has the rules."""
+
+import os
+import threading
+import time
+import weakref
+from collections import deque
+from concurrent.futures import Future
+from dataclasses import dataclass
+
+import numpy as np
+
+from randen import _errors as errors
+from randen._calls import Link
+from randen._flavours import run_now
+from randen._remote import RemoteCall
+from randen._rng_backend import KEY_BYTES, KEY_CHILD, SEED_BYTES, State, backend
+from randen._token import parse_token
+from randen.v1 import random_pb2 as pb
+
+# The stock lasts this long at the recent rate of requests, within these bounds.
+_SECONDS_IN_STOCK, _LEAST_IN_STOCK, _MOST_IN_STOCK = 10, 256, 65_536
+_MOST_IN_BATCH = 1024
+_ENTRY_BYTES = SEED_BYTES + KEY_BYTES
+LONGEST_WAIT, _PAUSE_AFTER_A_REFUSAL = 5.0, 0.5
+# This clock runs on while the machine sleeps. Where it is missing, the other one does.
+_CLOCK = getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC)
+
+_stocks: "weakref.WeakSet[KeyStock]" = weakref.WeakSet()
+
+
+@dataclass(slots=True)
+class _Batch:
+    asked_at: float
+    key_id: str
+    # A seed and a key for each Rng. Those from `end` on are used, and wiped.
+    entries: bytearray
+    end: int
+
+    def wipe(self) -> None:
+        self.entries[:] = bytes(len(self.entries))
+
+
+def _request_for_keys(key_id: str, seeds: bytearray) -> bytes:
+    """A Batch whose draws differ only in their seeds. Encoding each would be slow."""
+    blank = b"#" * SEED_BYTES
+    session = pb.Session(seed=blank.decode(), key_id=key_id, path=[KEY_CHILD])
+    draw = pb.BatchRequest.Draw(get_bytes=pb.GetBytesRequest(session=session, size=KEY_BYTES))
+    one = pb.BatchRequest(draws=[draw]).SerializeToString()
+    draws, at = (
+        np.tile(np.frombuffer(one, np.uint8), (len(seeds) // SEED_BYTES, 1)),
+        one.index(blank),
+    )
+    draws[:, at : at + SEED_BYTES] = np.frombuffer(seeds, np.uint8).reshape(-1, SEED_BYTES)
+    return draws.tobytes()
+
+
+async def _fetch(call: RemoteCall, count: int, needs_key: bool) -> _Batch:
+    """Each batch opens a session, and so takes up the daemon's current key."""
+    asked_at = time.clock_gettime(_CLOCK)
+    opened = parse_token((await call.ask("OpenSession", b"")).token)
+    if needs_key and opened.key_id is None:
+        raise errors.UnknownKeyError(
+            "the daemon had a key and now has none, so new records would not be safe to log"
+        )
+    key_id, seeds = opened.key_id or "", backend().rng_seeds(str(opened.root), count)
+    results = (await call.ask("Batch", _request_for_keys(key_id, seeds))).results
+    replies, mode = [result.get_bytes for result in results], opened.mode
+    keys = [reply.data for reply in replies if reply.mode == mode]
+    if list(map(len, keys)) != [KEY_BYTES] * count:
+        for result in results:
+            if result.HasField("error"):
+                raise errors.from_status(result.error.code, result.error.message)
+        raise errors.ProtocolError(f"the reply doesn't have {count} keys of the right mode")
+    entries = bytearray(count * _ENTRY_BYTES)
+    rows = np.frombuffer(entries, np.uint8).reshape(count, -1)
+    rows[:, :SEED_BYTES] = np.frombuffer(seeds, np.uint8).reshape(count, -1)
+    rows[:, SEED_BYTES:] = np.frombuffer(b"".join(keys), np.uint8).reshape(count, -1)
+    return _Batch(asked_at, key_id, entries, len(entries))
+
+
+class KeyStock:
+    """It belongs to one process, and its thread starts when a key is first wanted."""
+
+    def __init__(self, link: Link, max_age: float, needs_key: bool = False) -> None:
+        self.needs_key, self.forks = needs_key, backend().forks()
+        self._link = link._replace(timeout=None, retry_for=min(link.retry_for, LONGEST_WAIT))
+        self._max_age, self._open = max_age, backend().take_rng
+        self._lock, self._wanted = threading.Lock(), threading.Event()
+        # The oldest is first, and none is empty.
+        self._batches: deque[_Batch] = deque()
+        self._second_start, self._taken_this_second, self._taken_last_second = 0.0, 0, 0
+        self._call = RemoteCall(self._link, blocks=True)
+        self._error: BaseException | None = None
+        self._attempt: Future[None] | None = None
+        self.is_closed = False
+        _stocks.add(self)
+
+    def take(self) -> State | None:
+        """None if no key is in hand."""
+        with self._lock:
+            batches = self._batches
+            if not batches or time.clock_gettime(_CLOCK) - batches[0].asked_at >= self._max_age:
+                self._drop_expired()
+                if not batches:
+                    return None
+            batch = batches[0]
+            batch.end = start = batch.end - _ENTRY_BYTES
+            if start == 0:
+                batches.popleft()
+            self._taken_this_second += 1
+            # The thread also looks once a second, which is enough at a low rate.
+            if self._taken_this_second % (_LEAST_IN_STOCK // 4) == 0:
+                self._wanted.set()
+            return self._open(batch.entries, start, batch.key_id)
+
+    def next_attempt(self, is_late: bool) -> Future[None] | None:
+        """What to wait for, or None if a key has come. It raises if waiting would not help."""
+        with self._lock:
+            if self._batches:
+                return None
+            if self.is_closed:
+                raise errors.InvalidArgumentError("this source of Rngs is closed")
+            if is_late or (self._error is not None and not _is_outage(self._error)):
+                cause = self._error or self._call.out_of_time()
+                kind = type(cause) if isinstance(cause, errors.RandenError) else errors.RandenError
+                raise kind(f"no key for an Rng is in hand, and none could be fetched: {cause}")
+            if self._attempt is None:
+                threading.Thread(target=self._keep_full, name="randen-rngs", daemon=True).start()
+                self._attempt = _under_way()
+            self._wanted.set()
+            return self._attempt
+
+    def close(self) -> None:
+        # In a forked child nothing takes from it, and a thread that is gone may hold the lock.
+        if self.forks != backend().forks():
+            for batch in list(self._batches):
+                batch.wipe()
+            return
+        with self._lock:
+            self.abandon()
+            self._drop_expired()
+
+    def abandon(self) -> None:
+        """Leaves the wiping to the thread. It takes no lock, so a finalizer may call it."""
+        self._max_age, self.is_closed = 0, True
+
+    def _drop_expired(self) -> None:
+        oldest = time.clock_gettime(_CLOCK) - self._max_age
+        while self._batches and self._batches[0].asked_at <= oldest:
+            self._batches.popleft().wipe()
+
+    def _shortfall(self) -> int:
+        """Keys past half of their life don't count, lest the stock expire in a later outage."""
+        now = time.clock_gettime(_CLOCK)
+        if now - self._second_start >= 1:
+            self._second_start, self._taken_last_second = now, self._taken_this_second
+            self._taken_this_second = 0
+        rate = max(self._taken_last_second, self._taken_this_second)
+        target = min(max(_SECONDS_IN_STOCK * rate, _LEAST_IN_STOCK), _MOST_IN_STOCK)
+        young = sum(one.end for one in self._batches if now - one.asked_at < self._max_age / 2)
+        missing = target - young // _ENTRY_BYTES
+        return min(missing, _MOST_IN_BATCH) if missing >= min(target // 4, _MOST_IN_BATCH) else 0
+
+    def _keep_full(self) -> None:
+        while True:
+            with self._lock:
+                self._wanted.clear()
+                is_closed = self.is_closed
+                self._drop_expired()
+                count = self._shortfall()
+            if is_closed:
+                return self._end_attempt(None, None)
+            if count == 0:
+                self._wanted.wait(min(self._max_age / 8, 1))
+                continue
+            try:
+                self._call = RemoteCall(self._link, blocks=True)
+                self._end_attempt(run_now(_fetch(self._call, count, self.needs_key)), None)
+            # Whatever went wrong is told to those who wait, and may be mended by the next attempt.
+            except Exception as error:
+                self._end_attempt(None, error.with_traceback(None))
+                time.sleep(0 if _is_outage(error) else _PAUSE_AFTER_A_REFUSAL)
+
+    def _end_attempt(self, batch: _Batch | None, error: Exception | None) -> None:
+        with self._lock:
+            if batch is not None:
+                self._batches.append(batch)
+                self.needs_key = bool(batch.key_id)
+            attempt, self._attempt, self._error = self._attempt, _under_way(), error
+        if attempt is not None:
+            attempt.set_result(None)
+
+
+def _is_outage(error: BaseException) -> bool:
+    return isinstance(error, errors.UnavailableError | errors.DeadlineExceededError)
+
+
+def _under_way() -> Future[None]:
+    """A future that none of those who share it can cancel."""
+    future: Future[None] = Future()
+    future.set_running_or_notify_cancel()
+    return future
+
+
+def _wipe_the_parents_keys() -> None:
+    for stock in _stocks:
+        stock.close()
+
+
+os.register_at_fork(after_in_child=_wipe_the_parents_keys)

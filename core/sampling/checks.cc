@@ -68,6 +68,10 @@ absl::StatusOr<WeightSummary> CheckWeights(std::span<const double> weights, std:
   return summary;
 }
 
+absl::Status WeightsChangedError() {
+  return absl::InvalidArgumentError("weights changed during the draw");
+}
+
 std::string FormatReal(double value) {
   char text[32];
   return {text, std::to_chars(std::begin(text), std::end(text), value).ptr};

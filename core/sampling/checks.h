@@ -33,6 +33,11 @@ absl::StatusOr<WeightSummary> CheckWeights(std::span<const double> weights,
                                            std::string_view name = "weights",
                                            std::string_view suffix = "");
 
+// The weighted samplers read a Python user's array in place, and another thread may change it after
+// the check. They stay within bounds whatever they then read, and fail with this if they can't go
+// on.
+absl::Status WeightsChangedError();
+
 // The shortest text that reads back as the same double.
 std::string FormatReal(double value);
 

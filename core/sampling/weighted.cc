@@ -22,14 +22,18 @@ class RunningSums {
         guide_(Buckets(weights.size(), count) + 2) {
     double sum = 0;
     // Dividing first keeps the sum finite.
-    for (size_t i = 0; i < weights.size(); ++i)
-      sums_[i] = sum += std::max(weights[i], 0.0) / largest;
+    for (size_t i = 0; i < weights.size(); ++i) {
+      sums_[i] = sum += std::min(std::max(0.0, weights[i] / largest), 1.0);
+    }
     total_ = sum;
+    if (!has_largest()) return;
     buckets_per_unit_ = static_cast<double>(guide_.size() - 2) / total_;
     for (size_t i = 0; i < weights.size(); ++i) guide_[Bucket(sums_[i]) + 1] = i + 1;
     uint32_t start = 0;
     for (uint32_t& entry : guide_) entry = start = std::max(start, entry);
   }
+
+  bool has_largest() const { return total_ >= 1; }
 
   // Works in passes, so that the cache misses of many draws overlap.
   template <class Index>
@@ -66,7 +70,7 @@ class RunningSums {
   std::unique_ptr<double[]> sums_;
   std::vector<uint32_t> guide_;
   double total_;
-  double buckets_per_unit_;
+  double buckets_per_unit_ = 0;
 };
 
 }  // namespace
@@ -77,6 +81,7 @@ absl::Status DrawWeighted(Stream& stream, std::span<const double> weights, uint6
   RANDEN_RETURN_IF_ERROR(CheckIndexWidth(weights.size() + 1, sizeof(uint32_t)));
   RANDEN_ASSIGN_OR_RETURN(const WeightSummary summary, CheckWeights(weights));
   const RunningSums sums(weights, summary.largest, out.size() + offset % kBlockValues);
+  if (!sums.has_largest()) return WeightsChangedError();
   return DrawInBlocks<uint64_t>(
       stream, offset, out,
       [&](Words<uint64_t>& words, std::span<Index> values) { sums.Fill(words, values); });

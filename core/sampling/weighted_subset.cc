@@ -122,6 +122,7 @@ absl::Status DrawWeightedSubset(Stream& stream, std::span<const double> weights,
   if (out.empty()) return absl::OkStatus();
   const size_t needed = offset + out.size();
   RANDEN_ASSIGN_OR_RETURN(WipedVector<Runner> leaders, Leaders(stream, weights, needed));
+  if (leaders.size() < needed) return WeightsChangedError();
   WipedVector<Runner> scratch(leaders.size());
   SortFirst(leaders, needed, scratch);
   for (size_t k = 0; k < out.size(); ++k) out[k] = leaders[offset + k].index;

@@ -1,7 +1,6 @@
 #include "client/python-engine/native/node.h"
 
 #include <array>
-#include <vector>
 
 #include "client/python-engine/native/binding.h"
 #include "client/python-engine/native/convert.h"
@@ -106,12 +105,9 @@ Ref Node::Sample(PyObject* draw, PyObject* population_object, PyObject* count_ob
     weights = AsSpan<double>(weights_object).value_or(weights);
     if (weights.empty() || weights.size() != *population) return None();
   }
-  SampleDraw sample = {*population, weights, replace};
+  const SampleDraw sample = {*population, weights, replace};
   if (!Takes(sample.Work(0, *count), __uint128_t{8} * *count) || (!replace && *count > *population))
     return None();
-  // Another thread could change the array between the sampler's check and its use.
-  const std::vector<double> own_weights(weights.begin(), weights.end());
-  sample.weights = own_weights;
   // Each step goes through all weights or the exact positions again, so it has to be long.
   const uint64_t most = kIndicesAtOnce * (replace && weights.empty() ? 1 : 8) +
                         weights.size() / kBlockValues * kBlockValues;

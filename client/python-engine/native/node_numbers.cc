@@ -145,6 +145,7 @@ Ref Node::GetNumbers(PyObject* draw, PyObject* name, PyObject* count_object,
   }
   std::array<Argument, kMaxParameters> arguments;
   std::optional<uint64_t> given_count;
+  bool has_array = false;
   for (size_t i = 0; const Parameter& parameter : distribution->parameters) {
     PyObject* const object = PyTuple_GetItem(parameters, i);
     if (parameter.type == Parameter::Type::kInteger
@@ -152,6 +153,8 @@ Ref Node::GetNumbers(PyObject* draw, PyObject* name, PyObject* count_object,
             : !Read(object, parameter, AsReal(object), arguments[i], given_count)) {
       return None();
     }
+    has_array |= !std::holds_alternative<double>(arguments[i]) &&
+                 !std::holds_alternative<int64_t>(arguments[i]);
     ++i;
   }
   const std::optional<uint64_t> column_size = given_count;
@@ -166,11 +169,13 @@ Ref Node::GetNumbers(PyObject* draw, PyObject* name, PyObject* count_object,
   if (!offset || !Takes(count, count) || (reals && !single && !IsType(dtype, PyDoubleArrType_Type)))
     return None();
 
-  CopiedArguments copies(*distribution,
-                         std::span(arguments).first(distribution->parameters.size()));
+  const auto given = std::span(arguments).first(distribution->parameters.size());
+  std::optional<CopiedArguments> copies;
+  if (has_array) copies.emplace(*distribution, given);
   // The first block of long columns stands for the rest in the estimate of work.
   const bool long_columns = column_size > kBlockValues;
-  const auto numbers = copies.Check(0, long_columns ? kBlockValues : count);
+  const auto numbers = copies ? copies->Check(0, long_columns ? kBlockValues : count)
+                              : Numbers::Of(*distribution, given, count);
   if (!numbers.ok() || !CheckSlice(*offset, count).ok()) return None();
   const NumberCost cost = numbers->cost();
   const __uint128_t size = __uint128_t{count} * numbers->width();
@@ -179,7 +184,7 @@ Ref Node::GetNumbers(PyObject* draw, PyObject* name, PyObject* count_object,
   const auto stream = Open(PurposeOf(*numbers), draw, *offset);
   if (stream == nullptr) return None();
 
-  const Job job = {*numbers, long_columns ? &copies : nullptr, *stream, *offset,
+  const Job job = {*numbers, long_columns ? &*copies : nullptr, *stream, *offset,
                    count,    static_cast<uint64_t>(work)};
   const bool counted = given_count.has_value();
   const bool scalar = !counted && numbers->dimension() == 0;

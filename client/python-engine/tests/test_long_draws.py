@@ -144,7 +144,7 @@ def test_a_draw_survives_an_array_that_another_thread_spoils():
         drawn = 0
         while drawn < 40:
             counts = fresh.numbers(0, "poisson", None, 0, np.int64, (array,))
-            indices = fresh.sample(0, len(array), 1000, True, array)
+            indices = fresh.sample(0, len(array), len(array), drawn % 2 == 0, array)
             assert counts is None or 0 <= counts.min() <= counts.max() < 30
             assert indices is None or indices.max() < len(array)
             drawn += counts is not None

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from deploy.package.binaries import copy_as_is
 from deploy.package.common import ENV, VERSION, run
+from deploy.package.cpe import cpes
 
 # randend's own licence, once it has one.
 _OUR_LICENCE = Path("LICENSE")
@@ -101,5 +102,12 @@ def write_bill_of_materials(packages: list[Package], file: Path) -> None:
             f"pkg:conda/{each.name}@{each.version}?build={each.build}&channel=conda-forge"
         )
         component["hashes"] = [{"alg": "SHA-256", "content": each.sha256}]
-        del component["properties"]
+        # Syft guesses a CPE from the package's name, and most of its guesses match nothing.
+        del component["cpe"], component["properties"]
+        names = cpes(each.name, each.version)
+        if names:
+            component["cpe"] = names[0]
+        # CycloneDX has room for one. Syft and Grype read further ones from here.
+        if names[1:]:
+            component["properties"] = [{"name": "syft:cpe23", "value": name} for name in names[1:]]
     file.write_text(json.dumps(bill, indent=1) + "\n")

@@ -41,7 +41,8 @@ def lay_out_tarball(target: Target, prefix: Path) -> None:
 
 
 def _describe(target: Target, libraries: Iterable[Path], prefix: Path) -> None:
-    packages = packages_of(target.env, libraries)
+    # Boost is compiled into the daemon, and leaves no library to trace.
+    packages = packages_of(target.env, [*libraries, target.env / "include/boost/version.hpp"])
     write_licences(packages, prefix / "share/randend/licenses")
     write_bill_of_materials(packages, prefix / "share/randend/bom.cdx.json")
 

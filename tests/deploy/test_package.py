@@ -81,7 +81,8 @@ def test_names_no_path_of_the_builder(prefix):
 def test_holds_the_licences_and_the_proto(prefix, tmp_path):
     licences = prefix / "share/randend/licenses"
     listed = set(re.findall(r"^(\S+) \S+: ", (licences / "INDEX").read_text(), re.MULTILINE))
-    assert listed >= {"libgrpc", "libabseil", "libsodium", "openssl", "libstdcxx", "libevent"}
+    assert listed >= {"libgrpc", "libabseil", "libsodium", "openssl", "libstdcxx"}
+    assert "Boost Software License" in (licences / "libboost-headers/LICENSE_1_0.txt").read_text()
     assert all(any((licences / name).iterdir()) for name in listed)
     protos = prefix / "share/randend/proto"
     run("protoc", f"--proto_path={protos}", f"--python_out={tmp_path}", "randen/v1/random.proto")
@@ -99,6 +100,25 @@ def test_the_bill_of_materials_names_each_shipped_package_as_the_lock_does(prefi
         path.name for path in (prefix / "share/randend/licenses").iterdir() if path.is_dir()
     }
     assert {each["name"] for each in bill["components"]} == licensed - {"randend"}
+
+
+def test_a_scanner_reads_the_names_that_advisories_use(prefix):
+    # Grype reads a bill of materials with Syft.
+    bill = prefix / "share/randend/bom.cdx.json"
+    offline = os.environ | {"SYFT_CHECK_FOR_APP_UPDATE": "false"}
+    read = json.loads(run("syft", "convert", "--quiet", bill, "--output=syft-json", env=offline))
+    products = {}
+    for each in read["artifacts"]:
+        names = [name["cpe"].split(":") for name in each["cpes"]]
+        assert all(len(name) == 13 and name[5] == each["version"] for name in names)
+        products[each["name"]] = {":".join(name[3:5]) for name in names}
+    # As in the entries of CVE-2023-4785, CVE-2021-22570 and CVE-2022-1941.
+    assert products["libgrpc"] == {"grpc:grpc"}
+    assert products["libprotobuf"] == {"google:protobuf", "google:protobuf-cpp"}
+    assert products["openssl"] == {"openssl:openssl"}
+    # The manual names these.
+    unmatched = {name for name in products if not products[name]}
+    assert unmatched - {"randend"} == {"libre2-11", "libsodium", "libutf8proc", "prometheus-cpp"}
 
 
 @pytest.mark.parametrize(("compiler", "build_type"), [("clang++", "Release"), ("g++", "Debug")])

@@ -27,6 +27,6 @@ int main() {
   std::cout << randen::kVersion << "\n"
             << (*engine)() << "\n"
             << absl::StrJoin(deck, " ") << "\n"
-            << randen::SessionEngine::Create({}).status() << "\n"
+            << randen::SessionEngine::Create({}).status().ToString() << "\n"
             << (*fresh)() << "\n";
 }

@@ -1,6 +1,8 @@
 #include "core/randen/dispatch.h"
 
+#if defined(__aarch64__) || defined(__powerpc64__)
 #include <sys/auxv.h>
+#endif
 
 #include <algorithm>
 #include <string>

@@ -1,5 +1,7 @@
 load("//tools/bazel:cc.bzl", "randen_cc_library", "randen_cc_test")
 
+exports_files(["c_api.h"])
+
 # This is also compiled to WebAssembly, so it uses no Protocol Buffers, threads or system calls.
 randen_cc_library(
     name = "rng",

@@ -9,9 +9,9 @@
 #include <string>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "core/sampling/unicode.h"
 #include "core/status_macros.h"
 
@@ -46,10 +46,11 @@ absl::StatusOr<Alphabet> Alphabet::Parse(std::string_view text) {
     const auto [letter, code_point] = FirstLetter(text);
     if (IsInvisibleOrJoins(code_point)) {
       return absl::InvalidArgumentError(
-          absl::StrFormat("text.alphabet has U+%04X at position %d, which is invisible alone or "
-                          "joins its neighbour; "
-                          "list the letters in symbols instead",
-                          code_point, letters.size()));
+          absl::StrCat("text.alphabet has U+",
+                       absl::AsciiStrToUpper(absl::StrCat(absl::Hex(code_point, absl::kZeroPad4))),
+                       " at position ", letters.size(),
+                       ", which is invisible alone or joins its neighbour; list the letters in "
+                       "symbols instead"));
     }
     letters.push_back(letter);
   }

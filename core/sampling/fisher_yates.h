@@ -50,7 +50,7 @@ template <size_t kDice>
 template <size_t kDice, class Swap>
 [[gnu::noinline]] uint64_t SwapInBatches(Words<uint64_t>& words, uint64_t size, uint64_t steps,
                                          uint64_t least, uint64_t i, Swap swap) {
-  const uint64_t end = std::min(steps, size - std::min(size, std::max(least, kDice) - 1));
+  const uint64_t end = std::min(steps, size - std::min(size, std::max<uint64_t>(least, kDice) - 1));
   uint64_t ceiling = std::numeric_limits<uint64_t>::max();
   while (i < steps && size - i >= least) {
     uint64_t rolls[kDice];

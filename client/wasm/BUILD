@@ -1,0 +1,120 @@
+load("//tools/bazel:cc.bzl", "COPTS")
+load(":module.bzl", "wasm_module")
+
+ABSEIL = [
+    "container/internal/raw_hash_set",
+    "hash/internal/city",
+    "hash/internal/hash",
+    "hash/internal/low_level_hash",
+    "status/internal/status_internal",
+    "status/status",
+    "status/status_payload_printer",
+    "status/statusor",
+    "strings/ascii",
+    "strings/escaping",
+    "strings/internal/escaping",
+    "strings/internal/memutil",
+    "strings/internal/stringify_sink",
+    "strings/match",
+    "strings/numbers",
+    "strings/str_cat",
+    "strings/str_split",
+]
+
+SODIUM = [
+    "crypto_generichash/blake2b/ref/blake2b-compress-ref",
+    "crypto_generichash/blake2b/ref/blake2b-ref",
+    "crypto_generichash/blake2b/ref/generichash_blake2b",
+    "crypto_hash/sha256/cp/hash_sha256_cp",
+    "crypto_shorthash/siphash24/ref/shorthash_siphash24_ref",
+    "crypto_stream/chacha20/ref/chacha20_ref",
+    "crypto_stream/chacha20/stream_chacha20",
+    "sodium/codecs",
+    "sodium/utils",
+]
+
+wasm_module(
+    name = "module",
+    srcs = glob([
+        "*.cc",
+        "include/**",
+    ]),
+    out = "randen.wasm",
+    copts = [
+        "-O2",
+        "-flto",
+        "-DNDEBUG",
+        # Chicory can't compile SIMD, and nothing else that is newer than WebAssembly 2.0 is used.
+        "-mcpu=mvp",
+        "-mbulk-memory",
+        "-mnontrapping-fptoint",
+        "-msign-ext",
+        "-I.",
+        "-Iclient/wasm/include",
+        "-isystem{sources}/abseil-cpp",
+        "-isystem{sources}/utf8_range",
+        "-isystem{sources}/libsodium/include",
+        "-isystem{sources}/libsodium/include/sodium",
+        "-isystem{emscripten}/cache/sysroot/include/compat",
+        # What libsodium's configure would find. The last two keep its wipes quick, and in the code.
+        "-DCONFIGURED",
+        "-DSODIUM_STATIC",
+        "-DNATIVE_LITTLE_ENDIAN",
+        "-DHAVE_C_VARARRAYS",
+        "-DHAVE_WEAK_SYMBOLS",
+        "-DHAVE_INLINE_ASM",
+    ],
+    cxxopts = [flag for flag in COPTS if flag not in ("-O3", "-fPIC")] + [
+        "-fno-exceptions",
+        "-fno-rtti",
+        "-fno-threadsafe-statics",
+        "-fno-c++-static-destructors",
+    ],
+    interface = [
+        "raffle.cc",
+        "//core/rng:c_api.h",
+    ],
+    left_out = [
+        "core/engine/entropy.cc",
+        "core/engine/fresh_engine.cc",
+        "core/engine/fresh_streams.cc",
+        "core/engine/key_grade.cc",
+        "core/engine/self_test.cc",
+        "core/engine/session_engine.cc",
+        "core/keys/key_file.cc",
+        "core/keys/locked.cc",
+        "core/sampling/experiment.cc",
+    ],
+    library_sources = ["{sources}/abseil-cpp/absl/%s.cc" % name for name in ABSEIL] +
+                      ["{sources}/libsodium/%s.c" % name for name in SODIUM] + [
+        "{sources}/utf8_range/utf8_range.c",
+        "{emscripten}/system/lib/dlmalloc.c",
+    ],
+    linkopts = [
+        "--no-entry",
+        "--export=_initialize",
+        "--strip-debug",
+        "--lto-O2",
+        # An overflow of the stack then traps, where it would overwrite the tables.
+        "--stack-first",
+        "-zstack-size=131072",
+        "--max-memory=2147483648",
+        "--error-limit=0",
+        "-lc++-noexcept",
+        "-lc-debug",
+        "-lcompiler_rt",
+    ],
+    precompiled = [
+        "algorithm",
+        "functional",
+        "memory",
+        "sodium.h",
+        "span",
+        "vector",
+        "absl/status/statusor.h",
+        "absl/strings/escaping.h",
+        "absl/strings/str_cat.h",
+    ],
+    tags = ["manual"],
+    deps = ["//core/rng"],
+)

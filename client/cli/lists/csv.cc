@@ -49,16 +49,16 @@ std::vector<std::string> CsvRow::Texts() const {
 bool MayHideCells(const CsvRow& row, char separator, size_t width) {
   const size_t size = row.cells.size();
   if (row.lines == 1) return size < width && PlainCells(row.text, separator) == width;
-  // No cell has both tabs and line breaks, but prose has commas. It then fills too few lines.
+  // No cell has both tabs and line breaks, but prose has commas. It seldom fills a last line
+  // and another as a row would.
   if (separator == '\t') return true;
-  size_t full_lines = 0;
+  size_t full_lines = 0, cells = 0;
   for (const auto line :
        absl::StrSplit(row.text, absl::ByAnyChar("\r\n"), absl::SkipWhitespace())) {
-    const size_t cells = PlainCells(line, separator);
-    if (cells == 1) return false;
+    cells = PlainCells(line, separator);
     full_lines += cells >= size;
   }
-  return full_lines >= 2;
+  return full_lines >= 2 && cells > 1;
 }
 
 CsvResult ReadCsvRow(std::string_view text, char separator, bool quotes, CsvRow& row) {
@@ -92,7 +92,7 @@ CsvResult ReadCsvRow(std::string_view text, char separator, bool quotes, CsvRow&
       row.cells.emplace_back(std::string_view(start, next));
     }
     if (*next != separator) {
-      row.text = {text.data(), next + LineEndSize(next)};
+      row.text = text.substr(0, next + LineEndSize(next) - text.data());
       return CsvResult::kRow;
     }
   }

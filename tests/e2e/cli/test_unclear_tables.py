@@ -93,6 +93,10 @@ def test_a_quote_swallows_no_entrant(rows, separator):
     assert entries(table, "--quotes=text") == ["Ann", "Bo", "Cy"]
 
 
+def test_a_quote_swallows_no_short_row():
+    assert "--quotes text" in refusal('name,note\nAnn,"big fan\nBo\nCy,screen 27"\n')
+
+
 def test_quotes_that_are_said_to_wrap_a_cell():
     assert entries('name,address\nAnn,"1 Main St\nAlton, IL"\n', "--quotes=csv") == ["Ann"]
 

@@ -179,7 +179,7 @@ class RngName {
   // For all that is unusual or invalid, it draws nothing and returns null with no exception.
   Ref PlainNumbers(PyObject* name, PyObject* count_object, PyObject* offset, PyObject* dtype,
                    std::span<PyObject* const> given) {
-    PyObject* const kind = PyDict_GetItem(plain_kinds, name);
+    PyObject* const kind = PyDict_GetItemWithError(plain_kinds, name);
     const bool is_bare = count_object == Py_None;
     const uint64_t count = is_bare ? 1 : AsUnsigned(count_object).value_or(UINT64_MAX);
     if (kind == nullptr || PyTuple_GetItem(kind, 1) != dtype || count > UINT32_MAX ||

@@ -111,7 +111,7 @@ def test_keys_are_wiped_when_used_expired_or_closed(own_daemon):
     client = randen.Client(own_daemon.address).with_timeout(120)
     brief, lasting = client.rngs(max_age=2), client.rngs()
     next(brief), next(lasting)
-    expiring, kept = (rngs._stock._batches[0].entries for rngs in (brief, lasting))
+    expiring, kept = (rngs._keys._batches[0].entries for rngs in (brief, lasting))
     own_daemon.kill()
     assert not any(kept[-64:]) and any(kept[-96:-64])
     lasting.close()
@@ -160,6 +160,18 @@ def test_a_wrong_reply_gives_no_rng(daemon, spoil, error):
 
     with StandIn(daemon, answer) as proxy, pytest.raises(error):
         next(randen.Client(proxy.address).with_timeout(120).rngs())
+
+
+def test_a_reply_may_have_new_fields(daemon):
+    def answer(request, context, forward):
+        reply = forward(request)
+        reply.MergeFromString(b"\xc0\x3e\x01")
+        return reply
+
+    with StandIn(daemon, answer) as proxy:
+        client = randen.Client(proxy.address).with_timeout(120)
+        rng = next(client.rngs())
+        assert rng.bytes(8) == client.session(rng.token).rng().bytes(8)
 
 
 def test_a_silent_daemon_ends_the_wait(daemon):

@@ -30,8 +30,8 @@ def test_baggage(daemon, monkeypatch):
     pytest.importorskip("opentelemetry.baggage")
     chain = names_of("One session down a chain of services", daemon, monkeypatch)
     token, (first, second) = chain.front_end({})
-    replayed = chain.client.session(token).child("calls").cursor().next_child()
-    assert first == replayed.child("order").shuffled(range(10)) != second
+    replayed = chain.client.session(token).cursor().next_child()
+    assert first == replayed.rng().shuffled(range(10)) != second
 
     chosen_by_the_caller = chain.headers_for(chain.client.session(token))
     assert chain.front_end(chosen_by_the_caller)[0] != token

@@ -77,7 +77,7 @@ class Identity:
         return "seed" if self.key_id is None else "keyed"
 
     @property
-    def mode(self) -> int:
+    def mode(self) -> pb.Mode:
         """What a reply to this session must say."""
         return pb.MODE_SEEDED if self.kind == "seed" else pb.MODE_KEYED
 

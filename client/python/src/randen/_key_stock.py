@@ -9,6 +9,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from randen import _errors as errors
 from randen._calls import Link
@@ -16,11 +17,13 @@ from randen._flavours import run_now
 from randen._remote import RemoteCall
 from randen._rng_backend import KEY_BYTES, KEY_CHILD, SEED_BYTES, State, backend
 from randen._token import parse_token
+from randen._wire import parse
 from randen.v1 import random_pb2 as pb
 
 # The stock lasts this long at the recent rate of requests, within these bounds.
 _SECONDS_IN_STOCK, _LEAST_IN_STOCK, _MOST_IN_STOCK = 10, 256, 65_536
-_MOST_IN_BATCH = 1024
+# Beside a busy thread, each call waits many times for the GIL. So at a high rate a batch is large.
+_USUAL_BATCH, _LARGEST_BATCH = 1024, 8192
 _ENTRY_BYTES = SEED_BYTES + KEY_BYTES
 LONGEST_WAIT, _PAUSE_AFTER_A_REFUSAL = 5.0, 0.5
 # This clock runs on while the machine sleeps. Where it is missing, the other one does.
@@ -55,6 +58,28 @@ def _request_for_keys(key_id: str, seeds: bytearray) -> bytes:
     return draws.tobytes()
 
 
+def _keys_in(reply: bytes, mode: pb.Mode, count: int) -> NDArray[np.uint8] | None:
+    """Reads a reply whose results differ only in their keys. Parsing would copy each key twice."""
+    result = pb.BatchResponse.Result(
+        get_bytes=pb.GetBytesResponse(mode=mode, data=bytes(KEY_BYTES))
+    )
+    one = np.frombuffer(pb.BatchResponse(results=[result]).SerializeToString(), np.uint8)
+    if len(reply) != count * len(one):
+        return None
+    rows = np.frombuffer(reply, np.uint8).reshape(count, -1)
+    return rows[:, -KEY_BYTES:] if np.all(rows[:, :-KEY_BYTES] == one[:-KEY_BYTES]) else None
+
+
+def _in_usual_form(reply: bytes) -> bytes:
+    """Raises a result's error. A proxy may reorder fields, and a later daemon may add some."""
+    parsed = parse(pb.BatchResponse, reply)
+    for result in parsed.results:
+        if result.HasField("error"):
+            raise errors.from_status(result.error.code, result.error.message)
+    parsed.DiscardUnknownFields()
+    return bytes(parsed.SerializeToString())
+
+
 async def _fetch(call: RemoteCall, count: int, needs_key: bool) -> _Batch:
     """Each batch opens a session, and so takes up the daemon's current key."""
     asked_at = time.clock_gettime(_CLOCK)
@@ -64,26 +89,24 @@ async def _fetch(call: RemoteCall, count: int, needs_key: bool) -> _Batch:
             "the daemon had a key and now has none, so new records would not be safe to log"
         )
     key_id, seeds = opened.key_id or "", backend().rng_seeds(str(opened.root), count)
-    results = (await call.ask("Batch", _request_for_keys(key_id, seeds))).results
-    replies, mode = [result.get_bytes for result in results], opened.mode
-    keys = [reply.data for reply in replies if reply.mode == mode]
-    if list(map(len, keys)) != [KEY_BYTES] * count:
-        for result in results:
-            if result.HasField("error"):
-                raise errors.from_status(result.error.code, result.error.message)
+    reply = await call.exchange("Batch", _request_for_keys(key_id, seeds))
+    if (keys := _keys_in(reply, opened.mode, count)) is None:
+        keys = _keys_in(_in_usual_form(reply), opened.mode, count)
+    if keys is None:
         raise errors.ProtocolError(f"the reply doesn't have {count} keys of the right mode")
     entries = bytearray(count * _ENTRY_BYTES)
     rows = np.frombuffer(entries, np.uint8).reshape(count, -1)
     rows[:, :SEED_BYTES] = np.frombuffer(seeds, np.uint8).reshape(count, -1)
-    rows[:, SEED_BYTES:] = np.frombuffer(b"".join(keys), np.uint8).reshape(count, -1)
+    rows[:, SEED_BYTES:] = keys
     return _Batch(asked_at, key_id, entries, len(entries))
 
 
 class KeyStock:
     """It belongs to one process, and its thread starts when a key is first wanted."""
 
-    def __init__(self, link: Link, max_age: float, needs_key: bool = False) -> None:
-        self.needs_key, self.forks = needs_key, backend().forks()
+    def __init__(self, link: Link, max_age: float) -> None:
+        self._which_process, self._needs_key = backend().forks, False
+        self._process = self._which_process()
         self._link = link._replace(timeout=None, retry_for=min(link.retry_for, LONGEST_WAIT))
         self._max_age, self._open = max_age, backend().take_rng
         self._lock, self._wanted = threading.Lock(), threading.Event()
@@ -93,11 +116,13 @@ class KeyStock:
         self._call = RemoteCall(self._link, blocks=True)
         self._error: BaseException | None = None
         self._attempt: Future[None] | None = None
-        self.is_closed = False
+        self._is_closed = False
         _stocks.add(self)
 
     def take(self) -> State | None:
-        """None if no key is in hand."""
+        """None if no key is in hand, as in a forked child."""
+        if self._which_process() != self._process:
+            return None
         with self._lock:
             batches = self._batches
             if not batches or time.clock_gettime(_CLOCK) - batches[0].asked_at >= self._max_age:
@@ -119,7 +144,7 @@ class KeyStock:
         with self._lock:
             if self._batches:
                 return None
-            if self.is_closed:
+            if self._is_closed:
                 raise errors.InvalidArgumentError("this source of Rngs is closed")
             if is_late or (self._error is not None and not _is_outage(self._error)):
                 cause = self._error or self._call.out_of_time()
@@ -131,9 +156,19 @@ class KeyStock:
             self._wanted.set()
             return self._attempt
 
+    def is_forked(self) -> bool:
+        return self._which_process() != self._process
+
+    def successor(self) -> "KeyStock":
+        """The stock of a forked child."""
+        stock = KeyStock(self._link, self._max_age)
+        stock._needs_key, stock._is_closed = self._needs_key, self._is_closed
+        self.close()
+        return stock
+
     def close(self) -> None:
         # In a forked child nothing takes from it, and a thread that is gone may hold the lock.
-        if self.forks != backend().forks():
+        if self.is_forked():
             for batch in list(self._batches):
                 batch.wipe()
             return
@@ -143,7 +178,7 @@ class KeyStock:
 
     def abandon(self) -> None:
         """Leaves the wiping to the thread. It takes no lock, so a finalizer may call it."""
-        self._max_age, self.is_closed = 0, True
+        self._max_age, self._is_closed = 0, True
 
     def _drop_expired(self) -> None:
         oldest = time.clock_gettime(_CLOCK) - self._max_age
@@ -160,13 +195,14 @@ class KeyStock:
         target = min(max(_SECONDS_IN_STOCK * rate, _LEAST_IN_STOCK), _MOST_IN_STOCK)
         young = sum(one.end for one in self._batches if now - one.asked_at < self._max_age / 2)
         missing = target - young // _ENTRY_BYTES
-        return min(missing, _MOST_IN_BATCH) if missing >= min(target // 4, _MOST_IN_BATCH) else 0
+        most = min(max(rate // 8, _USUAL_BATCH), _LARGEST_BATCH)
+        return min(missing, most) if missing >= min(target // 4, most) else 0
 
     def _keep_full(self) -> None:
         while True:
             with self._lock:
                 self._wanted.clear()
-                is_closed = self.is_closed
+                is_closed = self._is_closed
                 self._drop_expired()
                 count = self._shortfall()
             if is_closed:
@@ -176,7 +212,7 @@ class KeyStock:
                 continue
             try:
                 self._call = RemoteCall(self._link, blocks=True)
-                self._end_attempt(run_now(_fetch(self._call, count, self.needs_key)), None)
+                self._end_attempt(run_now(_fetch(self._call, count, self._needs_key)), None)
             # Whatever went wrong is told to those who wait, and may be mended by the next attempt.
             except Exception as error:
                 self._end_attempt(None, error.with_traceback(None))
@@ -186,7 +222,7 @@ class KeyStock:
         with self._lock:
             if batch is not None:
                 self._batches.append(batch)
-                self.needs_key = bool(batch.key_id)
+                self._needs_key = bool(batch.key_id)
             attempt, self._attempt, self._error = self._attempt, _under_way(), error
         if attempt is not None:
             attempt.set_result(None)

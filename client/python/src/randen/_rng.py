@@ -40,6 +40,8 @@ class Rng(Reals, Counts, Local, Blocking):
     a child.
     """
 
+    # As a slot, `_numbers` is found faster than as an attribute that hides the inherited method.
+    __slots__ = ("_numbers", "_state")
     _is_child = _goes_on = False
 
     def __init__(self, state: State) -> None:

@@ -18,23 +18,38 @@ from randen.v1 import random_pb2 as pb
 R = TypeVar("R", bound="BaseRngs")
 
 
+class _EngineKeys:
+    """In this process there is nothing to wait for, so each key is made when it is wanted."""
+
+    def __init__(self, link: InProcess) -> None:
+        self._engine, self._open = link.engine, backend().take_rng
+        self._key_id = pb.GetInfoResponse.FromString(
+            link.engine.call("GetInfo", b"")
+        ).current_key_id
+
+    def take(self) -> State:
+        seed = secrets.token_urlsafe(SEED_BYTES * 3 // 4)
+        node: Any = self._engine.node(seed, self._key_id or None, False, (KEY_CHILD,), True)
+        return self._open(bytearray(seed.encode() + node.bytes(0, KEY_BYTES, 0)), 0, self._key_id)
+
+    def close(self) -> None:
+        """It holds no Rng's key."""
+
+
 class BaseRngs:
     def __init__(self, link: Link | InProcess, max_age: float) -> None:
         if not max_age >= 1:
             raise InvalidArgumentError(f"max_age is {max_age}; it must be at least a second")
-        self._link, self._max_age, self._forks = link, max_age, backend().forks
-        self._stock: KeyStock | None = None
+        self._link, self._max_age = link, max_age
+        self._keys: KeyStock | _EngineKeys
         if isinstance(link, Link):
-            self._wait = link.timeout or min(link.retry_for, LONGEST_WAIT)
-            self._restock(link, needs_key=False)
+            self._keep(KeyStock(link, max_age))
         else:
-            info = pb.GetInfoResponse.FromString(link.engine.call("GetInfo", b""))
-            self._key_id = info.current_key_id
+            self._keys = _EngineKeys(link)
 
     def close(self) -> None:
         """Stops the fetching, and wipes the keys in hand. Rngs that were taken go on."""
-        if self._stock is not None:
-            self._stock.close()
+        self._keys.close()
 
     def __enter__(self: R) -> R:
         return self
@@ -46,31 +61,18 @@ class BaseRngs:
         """A copy is a new source, and holds no key."""
         return type(self), (self._link, self._max_age)
 
-    def _restock(self, link: Link, needs_key: bool) -> KeyStock:
-        self._stock = stock = KeyStock(link, self._max_age, needs_key)
+    def _keep(self, stock: KeyStock) -> None:
+        self._keys = stock
         weakref.finalize(self, stock.abandon)
-        return stock
-
-    def _take(self) -> State | None:
-        link, stock = self._link, self._stock
-        if isinstance(link, InProcess):
-            seed = secrets.token_urlsafe(SEED_BYTES)[:SEED_BYTES]
-            node: Any = link.engine.node(seed, self._key_id or None, False, (KEY_CHILD,), True)
-            entry = bytearray(seed.encode() + node.bytes(0, KEY_BYTES, 0))
-            return backend().take_rng(entry, 0, self._key_id)
-        assert stock is not None
-        if stock.forks != self._forks():
-            stock.close()
-            was_closed, stock = stock.is_closed, self._restock(link, stock.needs_key)
-            if was_closed:
-                stock.close()
-        return stock.take()
 
     def _next_attempt(self, start: float) -> tuple[concurrent.futures.Future[None] | None, float]:
-        """What to wait for, if anything, and for how long."""
-        assert self._stock is not None
-        left = start + self._wait - time.monotonic()
-        return self._stock.next_attempt(is_late=left <= 0), min(left, LONGEST_WAIT)
+        """What to wait for when no key is in hand, if anything, and for how long."""
+        link, stock = self._link, self._keys
+        assert isinstance(link, Link) and isinstance(stock, KeyStock)
+        if stock.is_forked():
+            self._keep(stock := stock.successor())
+        left = start + (link.timeout or min(link.retry_for, LONGEST_WAIT)) - time.monotonic()
+        return stock.next_attempt(is_late=left <= 0), min(left, LONGEST_WAIT)
 
 
 class Rngs(BaseRngs):
@@ -81,13 +83,13 @@ class Rngs(BaseRngs):
 
     def __next__(self) -> Rng:
         """It waits only if no key is in hand. If the daemon then gives none, the error says why."""
-        if (state := self._take()) is None:
+        if (state := self._keys.take()) is None:
             start = time.monotonic()
             while state is None:
                 attempt, seconds = self._next_attempt(start)
                 if attempt is not None:
                     concurrent.futures.wait([attempt], seconds)
-                state = self._take()
+                state = self._keys.take()
         return Rng(state)
 
     next = __next__
@@ -101,7 +103,7 @@ class AsyncRngs(BaseRngs):
 
     async def __anext__(self) -> Rng:
         start = time.monotonic()
-        while (state := self._take()) is None:
+        while (state := self._keys.take()) is None:
             attempt, seconds = self._next_attempt(start)
             if attempt is not None:
                 ended = asyncio.wrap_future(attempt)

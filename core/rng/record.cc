@@ -91,7 +91,7 @@ absl::StatusOr<SealedRecord> SealedRecord::Parse(std::string_view text) {
   SealedRecord record;
   std::string key;
   if (parts.size() < expected_parts || !DecodeBase64(parts[4], record.sealed) ||
-      record.sealed.size() % kPaddingUnit != kTagBytes ||
+      record.sealed.size() <= kTagBytes || record.sealed.size() % kPaddingUnit != kTagBytes ||
       record.sealed.size() > kTagBytes + Padded(kMaxContentsBytes) ||
       (exported && (!DecodeBase64(parts[5], key) || key.size() != RngKey::kSize))) {
     return BadRecord("it is cut short or changed");

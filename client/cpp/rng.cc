@@ -14,6 +14,8 @@
 namespace randen {
 namespace {
 
+using List = std::initializer_list<Argument>;
+
 // How many forks lie behind this process. Asking for the process id would cost as much as a draw.
 uint64_t Forks() {
   static constinit std::atomic<uint64_t> forks = 0;
@@ -157,14 +159,12 @@ absl::StatusOr<std::vector<T>> Rng::Numbers(std::string_view distribution,
   return DrawArray<std::vector<T>>(*kind, count, arguments);
 }
 
-#define RANDEN_INSTANTIATE(T)                                                                      \
-  template absl::StatusOr<T> Rng::Number(std::string_view, std::initializer_list<Argument>) const; \
-  template absl::StatusOr<std::vector<T>> Rng::Numbers(                                            \
-      std::string_view, std::initializer_list<Argument>, uint64_t) const
-RANDEN_INSTANTIATE(int64_t);
-RANDEN_INSTANTIATE(double);
-RANDEN_INSTANTIATE(float);
-#undef RANDEN_INSTANTIATE
+template absl::StatusOr<int64_t> Rng::Number(std::string_view, List) const;
+template absl::StatusOr<double> Rng::Number(std::string_view, List) const;
+template absl::StatusOr<float> Rng::Number(std::string_view, List) const;
+template absl::StatusOr<std::vector<int64_t>> Rng::Numbers(std::string_view, List, uint64_t) const;
+template absl::StatusOr<std::vector<double>> Rng::Numbers(std::string_view, List, uint64_t) const;
+template absl::StatusOr<std::vector<float>> Rng::Numbers(std::string_view, List, uint64_t) const;
 
 absl::StatusOr<std::string> Rng::Bytes(uint64_t size) const {
   return DrawArray<std::string>(*RngKind::Find(kBytesKind), size, {});

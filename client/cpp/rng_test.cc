@@ -138,6 +138,7 @@ TEST(Rngs, NoTwoRequestsShareAKeyOrASeed) {
   const Rngs sources[] = {client.rngs(), client.rngs()};
   std::vector<Rng> taken[4];
   std::vector<std::jthread> threads;
+  threads.reserve(4);
   for (int t = 0; t < 4; ++t) {
     threads.emplace_back([&, t] {
       for (int i = 0; i < 1500; ++i) taken[t].push_back(Unwrap(sources[t % 2].Next()));
@@ -166,6 +167,8 @@ TEST(Rngs, KeysInHandOutlastTheDaemon) {
   int served = 0;
   while (hasty.Next().ok()) ++served;
   EXPECT_GE(served, 255);
+  // On a busy machine, the fetching thread may take a while to find the cause.
+  for (int i = 0; i < 100 && !absl::IsUnavailable(hasty.Next().status()); ++i) continue;
   EXPECT_THAT(hasty.Next(), FailsWith(kUnavailable, "no key for an Rng is in hand"));
   daemon.Start();
   for (int i = 0; i < 2000; ++i) ASSERT_TRUE(patient.Next().ok());

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstring>
 #include <memory>
 #include <vector>
 
@@ -44,7 +43,7 @@ struct Listing {
 template <class T>
 T Take(std::string_view& result) {
   T number;
-  std::memcpy(&number, result.data(), sizeof number);
+  result.copy(reinterpret_cast<char*>(&number), sizeof number);
   result.remove_prefix(sizeof number);
   return number;
 }

@@ -84,6 +84,11 @@ def bulk_against_getrandom(results):
     return [results.nanos("fill", "255 KiB", "getrandom") / ours]
 
 
+def rng_key_against_busy_calls(results):
+    ours = results.nanos("C++ request", "the daemon's CPU")
+    return [results.nanos("server CPU", "32 bytes, keyed") / ours]
+
+
 def trivium_bytes_a_cycle(results):
     return [results.nanos("clock", "cycle", "cpu") / results.nanos("trivium", "256 KiB, aesni")]
 
@@ -120,6 +125,12 @@ TARGETS = [
         "C++ request",
         ["the daemon's CPU"],
         "one small call",
+    ),
+    Target(
+        "a request with an Rng, server CPU",
+        "one of 64 small calls in flight",
+        5,
+        rng_key_against_busy_calls,
     ),
     *(
         versus(f"fill, {name}", 0.9, "kernel", [name], "AES limit")

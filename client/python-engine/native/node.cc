@@ -24,13 +24,13 @@ static_assert(kIndicesAtOnce >= kExactPositions);
 
 // An array of `count` indices, filled in steps of `most`.
 template <class Draw>
-Ref Indices(Stream* stream, const Draw& draw, uint64_t offset, uint64_t count, uint64_t most) {
+Ref Indices(Stream* stream, const Draw& draw, Work128 work, uint64_t offset, uint64_t count,
+            uint64_t most) {
   if (stream == nullptr) return None();
   Ref array = NewArray<uint64_t>(count);
   if (array == nullptr) return nullptr;
   const std::span<uint64_t> out = ElementsOf<uint64_t>(array.get());
-  const bool is_long = draw.Work(offset, count) > kLongWork;
-  const absl::Status status = InSteps(is_long, 0, count, most, [&](auto first, auto size) {
+  const absl::Status status = InSteps(work > kLongWork, 0, count, most, [&](auto first, auto size) {
     return draw.Fill(*stream, offset + first, out.subspan(first, size));
   });
   return ResultOr(status, std::move(array));
@@ -91,8 +91,9 @@ Ref Node::Shuffle(PyObject* draw, PyObject* size_object) {
   const auto size = AsSize(size_object);
   if (!size) return None();
   const OrderDraw order = OrderDraw::Shuffle(*size);
-  if (!Takes(order.Work(0, *size), __uint128_t{8} * *size)) return None();
-  return Indices(Open(order.purpose(), draw).get(), order, 0, *size, kIndicesAtOnce);
+  const Work128 work = order.Work(0, *size);
+  if (!Takes(work, __uint128_t{8} * *size)) return None();
+  return Indices(Open(order.purpose(), draw).get(), order, work, 0, *size, kIndicesAtOnce);
 }
 
 Ref Node::Sample(PyObject* draw, PyObject* population_object, PyObject* count_object,
@@ -106,12 +107,13 @@ Ref Node::Sample(PyObject* draw, PyObject* population_object, PyObject* count_ob
     if (weights.empty() || weights.size() != *population) return None();
   }
   const SampleDraw sample = {*population, weights, replace};
-  if (!Takes(sample.Work(0, *count), __uint128_t{8} * *count) || (!replace && *count > *population))
-    return None();
+  // For a plain subset, the daemon's bound is twice what a small one takes.
+  const Work128 work = sample.Work(0, *count) / (replace || !weights.empty() ? 1 : 2);
+  if (!Takes(work, __uint128_t{8} * *count) || (!replace && *count > *population)) return None();
   // Each step goes through all weights or the exact positions again, so it has to be long.
   const uint64_t most = kIndicesAtOnce * (replace && weights.empty() ? 1 : 8) +
                         weights.size() / kBlockValues * kBlockValues;
-  return Indices(Open(SampleDraw::purpose(), draw).get(), sample, 0, *count, most);
+  return Indices(Open(SampleDraw::purpose(), draw).get(), sample, work, 0, *count, most);
 }
 
 Ref Node::Permute(PyObject* draw, PyObject* size_object, PyObject* offset_object,
@@ -121,8 +123,9 @@ Ref Node::Permute(PyObject* draw, PyObject* size_object, PyObject* offset_object
   const auto count = count_object == Py_None ? *size - *offset : AsSize(count_object);
   if (!count || *count > *size - *offset) return None();
   const OrderDraw order = OrderDraw::Permutation(*size);
-  if (!Takes(order.Work(*offset, *count), __uint128_t{8} * *count)) return None();
-  return Indices(OpenNamedByPath(order.purpose(), draw).get(), order, *offset, *count,
+  const Work128 work = order.Work(*offset, *count);
+  if (!Takes(work, __uint128_t{8} * *count)) return None();
+  return Indices(OpenNamedByPath(order.purpose(), draw).get(), order, work, *offset, *count,
                  kIndicesAtOnce);
 }
 

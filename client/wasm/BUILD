@@ -41,7 +41,6 @@ wasm_module(
     ]),
     out = "randen.wasm",
     copts = [
-        "-O2",
         "-flto",
         "-DNDEBUG",
         # Chicory can't compile SIMD, and nothing else that is newer than WebAssembly 2.0 is used.
@@ -70,6 +69,15 @@ wasm_module(
         "-fno-threadsafe-statics",
         "-fno-c++-static-destructors",
     ],
+    hot = [
+        "core/rng/rng_",
+        "core/rng/c_api",
+        "core/rng/call_log",
+        "core/engine/chacha",
+        "core/session/",
+        "abseil-cpp/absl/strings/internal/escaping",
+        "libsodium/",
+    ],
     interface = [
         "raffle.cc",
         "//core/rng:c_api.h",
@@ -93,8 +101,10 @@ wasm_module(
     linkopts = [
         "--no-entry",
         "--export=_initialize",
-        "--strip-debug",
+        "--strip-all",
         "--lto-O2",
+        "--wrap=_ZNSt3__220__d2fixed_buffered_nEPcS0_dj",
+        "--compress-relocations",
         # An overflow of the stack then traps, where it would overwrite the tables.
         "--stack-first",
         "-zstack-size=131072",

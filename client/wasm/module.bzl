@@ -6,6 +6,9 @@ folder's name has the hash of what it holds, so Bazel needn't track the files.
 
 load("//tools/bazel:toolchain.bzl", "TOOLCHAIN_TYPE", "find_toolchain")
 
+# The last overrides the pragmas that unroll loops for vectors, which the module lacks.
+_FOR_SIZE = ["-Os", "-mllvm", "-unroll-count=1"]
+
 _FilesInfo = provider("The files of a library and of all that it depends on.", fields = ["files"])
 
 def _files_impl(_target, ctx):
@@ -31,9 +34,10 @@ def _module_impl(ctx):
 
     def compile(name, arguments, inputs):
         output = ctx.actions.declare_file("objects/" + name)
+        hot = any([name.startswith(start) for start in ctx.attr.hot])
         ctx.actions.run_shell(
             command = '"$@" </dev/null',
-            arguments = [clang] + flags + arguments + ["-c", "-o", output.path],
+            arguments = [clang] + (["-O2"] if hot else _FOR_SIZE) + flags + arguments + ["-c", "-o", output.path],
             inputs = inputs,
             outputs = [output],
             mnemonic = "WasmCompile",
@@ -44,11 +48,11 @@ def _module_impl(ctx):
     includes = ["-include" + header for header in ctx.attr.precompiled]
     pch = compile("headers.pch", cxx + includes + ["-Xclang", "-fno-pch-timestamp", "-fpch-instantiate-templates", "-xc++-header", "-"], [])
     objects = [
-        compile(file.path + ".o", cxx + ["-include-pch", pch.path, file.path], headers + [file, pch])
+        compile(file.path + ".o", cxx + ["-Xclang", "-fno-validate-pch", "-include-pch", pch.path, file.path], headers + [file, pch])
         for file in files.to_list()
         if file.extension == "cc" and file.path not in ctx.attr.left_out
     ] + [
-        compile(path.split("}/")[1] + ".o", (cxx if path.endswith(".cc") else []) + ["-w", path.format(**folders)], [])
+        compile(path.split("}/")[1] + ".o", ([] if path.endswith(".c") else cxx) + ["-w", path.format(**folders)], [])
         for path in ctx.attr.library_sources
     ]
 
@@ -68,6 +72,7 @@ wasm_module = rule(
         "copts": attr.string_list(doc = "{sources} and {emscripten} stand for those folders."),
         "cxxopts": attr.string_list(),
         "deps": attr.label_list(aspects = [_files]),
+        "hot": attr.string_list(doc = "Starts of the paths to optimise for speed, and not for size."),
         "interface": attr.label_list(allow_files = True, doc = "Each randen_ function in these is exported."),
         "left_out": attr.string_list(doc = "Files of `deps` that the module does without."),
         "library_sources": attr.string_list(doc = "Files in {sources} and {emscripten}."),

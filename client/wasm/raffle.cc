@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "core/draws/draws.h"
 #include "core/engine/substream.h"
 #include "core/randen/dispatch.h"
 #include "core/rng/c_api.h"
@@ -18,8 +19,11 @@ extern "C" int32_t randen_raffle(const char* token, uint32_t token_size, uint32_
   if (!session.ok() || count > lines) return RANDEN_INVALID;
   const absl::StatusOr<NodeKey> node = ResolveNode(*session, {});
   if (!node.ok()) return RANDEN_NEEDS_KEY;
-  const auto stream =
-      Substream(BestKernel(), *node, session->generator).Open("reservoir", session->draw);
+  // This is the local stream of docs/reference/cli.md.
+  NodeKey local;
+  const Substream substream(BestKernel(), *node, session->generator);
+  BytesDraw::Fill(*substream.Open(BytesDraw().purpose().word, session->draw), 0, local.bytes);
+  const auto stream = Substream(BestKernel(), local, session->generator).Open("reservoir", 0);
   Reservoir<uint32_t> reservoir(*stream, count);
   reservoir.Offer(lines, [](uint32_t line) { return line; });
   std::ranges::copy(reservoir.items(), winners);

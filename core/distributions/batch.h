@@ -28,7 +28,9 @@ void ForEach(const Kernel& kernel, size_t size, const Body& body) {
     // The compiler can keep local copies in registers.
     const Body copy = body;
     const size_t end = size;
+#if !defined(__wasm__)
 #pragma clang loop vectorize(assume_safety) interleave_count(4)
+#endif
     for (size_t i = 0; i < end; ++i) copy(i);
   });
 }

@@ -9,7 +9,12 @@
 
 #include "core/randen/kernel.h"
 
+// The WebAssembly module has no vectors, and must be small.
+#if defined(__wasm__)
+#define RANDEN_INLINE
+#else
 #define RANDEN_INLINE __attribute__((always_inline))
+#endif
 
 namespace randen {
 namespace internal {

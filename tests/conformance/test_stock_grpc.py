@@ -17,6 +17,9 @@ def language(request):
     return request.param()
 
 
+with_examples = pytest.mark.parametrize("language", [Java, Rust], indirect=True)
+
+
 def test_vectors(language, daemon):
     assert mismatches(CASES, relay([*language.relay, daemon.address], CASES)) == []
 
@@ -55,6 +58,7 @@ def replayed(daemon, token):
     return f"token: {token}\nhand: {cards}\nsum of 2000000: {total:.6f}\n"
 
 
+@with_examples
 def test_example_prints_a_token_that_replays_it(language, daemon):
     printed = language.example(daemon.address)
     token = re.search(r"fresh: [0-9a-f]{32}\ntoken: (randen1\.keyed\.\S+)", printed)[1]
@@ -62,6 +66,7 @@ def test_example_prints_a_token_that_replays_it(language, daemon):
 
 
 @pytest.mark.parametrize("ending", ["stop", "kill"])
+@with_examples
 def test_example_resumes_after_a_restart(language, daemon, ending):
     with restarting_midway(ending) as cable:
         assert replayed(daemon, SEED_TOKEN) in language.example(cable.address, SEED_TOKEN)
@@ -69,6 +74,7 @@ def test_example_resumes_after_a_restart(language, daemon, ending):
 
 
 @pytest.mark.parametrize("rpc", ["Sample", "StreamDraw"])
+@with_examples
 def test_example_notices_a_lost_key(language, daemon, rpc):
     def drop_key(call):
         if call.rpc == rpc:

@@ -1,4 +1,4 @@
-"""Builds, runs and lints the code in each language that has no library of ours."""
+"""Builds, runs and lints the code that uses each language's stock gRPC."""
 
 import os
 import shutil
@@ -24,12 +24,8 @@ def require(*programs, path=None):
 class Node:
     def __init__(self):
         require("node", "npm")
-        for project in EXAMPLES / "node", RELAYS / "node":
-            run("npm", "install", "--no-audit", "--no-fund", cwd=project)
+        run("npm", "install", "--no-audit", "--no-fund", cwd=RELAYS / "node")
         self.relay = ["node", RELAYS / "node/relay.js"]
-
-    def example(self, *args):
-        return run("node", "example.js", *args, cwd=EXAMPLES / "node")
 
     def lint(self):
         run("npm", "run", "lint", cwd=RELAYS / "node")

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Write the tarballs, the wheels and the image to dist/; with --wheels DIR, only this CPU's wheels
+# Write the tarballs, the wheels, the image, the npm package and the page to dist/; with --wheels DIR, only this CPU's wheels
 if (($# != 0)) && [[ $# != 2 || $1 != --wheels ]]; then
   echo "usage: ./dev package [--wheels DIR]" >&2
   exit 2
@@ -10,4 +10,5 @@ if (($# != 0)); then
   exec python -m deploy.package.wheels "$2"
 fi
 use_targets aarch64
+./dev package-typescript
 exec python -m deploy.package

@@ -4,4 +4,6 @@ bazel test //...
 # More workers than cores, since many tests wait for a daemon's timers.
 python -m pytest -q --numprocesses="$(($(nproc) + 3))" --dist=loadfile
 ./dev test-go
+./dev wasm --check
+./dev test-typescript
 ./dev fuzz

@@ -1,7 +1,7 @@
-// Makes the calls on standard input through the example's stub. ../relays.py gives the format.
+// Makes the calls on standard input through a grpc-js stub. ../relays.py gives the format.
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
-import { connect } from "../../../client/examples/node/connect.js";
+import { connect } from "./connect.js";
 
 const client = connect(process.argv[2]);
 

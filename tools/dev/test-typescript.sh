@@ -1,0 +1,7 @@
+# shellcheck shell=bash
+# Test the TypeScript client, its npm package and the web page; arguments go to `node --test`
+source tools/env/typescript.sh
+bazel build //server:randend //client/cli:randen
+cd client/typescript || exit
+(($# > 0)) || set -- test/*.test.js
+node --expose-gc --test --test-reporter=spec "$@"

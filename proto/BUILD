@@ -29,16 +29,25 @@ randen_cc_library(
     ],
 )
 
-protoc(
-    name = "callers_generated",
-    src = "randen/config/v1/callers.proto",
-)
-
-# The format of the daemon's callers file.
-randen_cc_library(
-    name = "callers",
-    srcs = ["randen/config/v1/callers.pb.cc"],
-    hdrs = ["randen/config/v1/callers.pb.h"],
-    includes = ["."],
-    deps = ["@randend_env//:protobuf"],
-)
+# The format of the daemon's callers file, and the protocols that it speaks beside the API.
+[
+    (
+        protoc(
+            name = name + "_generated",
+            src = stem + ".proto",
+        ),
+        randen_cc_library(
+            name = name,
+            srcs = [stem + ".pb.cc"],
+            hdrs = [stem + ".pb.h"],
+            includes = ["."],
+            deps = ["@randend_env//:protobuf"],
+        ),
+    )
+    for name, stem in [
+        ("callers", "randen/config/v1/callers"),
+        ("connect", "connect/error"),
+        ("health", "grpc/health/v1/health"),
+        ("reflection", "grpc/reflection/v1/reflection"),
+    ]
+]

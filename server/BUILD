@@ -3,7 +3,10 @@ load("//tools/bazel:cc.bzl", "randen_cc_binary", "randen_cc_library", "randen_cc
 randen_cc_library(
     name = "log",
     srcs = ["log.cc"],
-    hdrs = ["log.h"],
+    hdrs = [
+        "condition.h",
+        "log.h",
+    ],
     visibility = ["//server:__subpackages__"],
     deps = [
         "@randend_env//:absl",
@@ -17,6 +20,16 @@ randen_cc_test(
     deps = [":log"],
 )
 
+randen_cc_library(
+    name = "testing",
+    hdrs = ["testing.h"],
+    visibility = [
+        "//server:__subpackages__",
+        "//tests/fuzz:__pkg__",
+    ],
+    deps = ["//server/calls"],
+)
+
 randen_cc_binary(
     name = "randend",
     srcs = glob(
@@ -26,22 +39,15 @@ randen_cc_binary(
         ],
         exclude = [
             "*_test.cc",
+            "condition.h",
             "log.*",
+            "testing.h",
         ],
     ),
     visibility = ["//visibility:public"],
     deps = [
         ":log",
-        "//core",
-        "//core/requests",
-        "//server/admission",
-        "//server/callers",
-        "//server/connections",
+        "//server/grpc",
         "//server/http",
-        "//server/loops",
-        "//server/metrics",
-        "//server/rpc",
-        "@randend_env//:absl",
-        "@randend_env//:grpc",
     ],
 )

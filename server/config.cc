@@ -1,7 +1,5 @@
 #include "server/config.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <charconv>
 #include <string_view>
@@ -20,6 +18,7 @@
 #include "core/status_macros.h"
 #include "core/version.h"
 #include "server/log.h"
+#include "server/process.h"
 
 namespace randen {
 
@@ -40,6 +39,8 @@ struct PathFlag {
 ABSL_FLAG(std::vector<std::string>, listen, {"127.0.0.1:7310"},
           "Where to serve gRPC: unix:PATH or HOST:PORT, or several with commas. With --keys or "
           "beyond loopback, TCP takes --tls_client_ca or --allow_unauthenticated");
+ABSL_FLAG(std::vector<std::string>, listen_http, {},
+          "Where to serve the unary calls as JSON over HTTP/1.1, by the rules of --listen");
 ABSL_FLAG(std::string, socket_mode, "0660", "Permissions of Unix sockets, in octal");
 ABSL_FLAG(std::string, metrics, "127.0.0.1:7311",
           "HOST:PORT for /metrics, /healthz and /readyz; empty turns them off");
@@ -58,12 +59,15 @@ ABSL_FLAG(bool, allow_unauthenticated, false,
           "Serve TCP without client certificates, although there are --keys or the address is "
           "beyond loopback. Whoever reaches the port can then draw any keyed session");
 ABSL_FLAG(std::string, memory, "256M",
-          "What the process may use, as 512M or 2G. Every budget follows from it");
+          "What the process may use, as 512M or 2G. The cap on connections follows from it");
 ABSL_FLAG(std::optional<uint32_t>, max_connections, std::nullopt,
           "A lower cap on connections than --memory gives");
 ABSL_FLAG(absl::Duration, stall_timeout, absl::Seconds(30),
-          "Close a connection that has open calls and has read nothing for this long");
-ABSL_FLAG(int, workers, 2, "Low-priority threads for costly calls, 1 to 64");
+          "End a request that doesn't arrive, or a connection that reads nothing, after this long");
+ABSL_FLAG(std::optional<int>, loops, std::nullopt,
+          "Threads for connections and small calls, 1 to 64. The default follows the CPUs");
+ABSL_FLAG(std::optional<int>, workers, std::nullopt,
+          "Low-priority threads for costly calls, 1 to 64. The default follows the CPUs");
 ABSL_FLAG(absl::Duration, max_connection_age, absl::InfiniteDuration(),
           "Ask clients to reconnect after this long, which spreads them over replicas");
 ABSL_FLAG(absl::Duration, shutdown_delay, absl::ZeroDuration(),
@@ -99,36 +103,41 @@ absl::StatusOr<std::optional<ServerTlsFiles>> ParseTls() {
   return absl::InvalidArgumentError("TLS takes both --tls_cert and --tls_key");
 }
 
-absl::Status AddListener(std::string_view address, Config& config) {
+absl::Status AddListener(std::string_view address, bool http, Config& config) {
+  const char* const flag = http ? "listen_http" : "listen";
   if (std::string_view path = address; absl::ConsumePrefix(&path, "unix:")) {
     // gRPC's clients also write unix:///absolute/path.
     if (path.starts_with("///")) path.remove_prefix(2);
-    if (path.empty()) return FlagError("listen", address, "the path is empty");
+    if (path.empty()) return FlagError(flag, address, "the path is empty");
     if (path.starts_with("//") || path.find_first_of("%?#") != path.npos) {
-      return FlagError("listen", address, "gRPC would read the path as a URL: no %, ?, # or //");
+      return FlagError(flag, address, "gRPC would read the path as a URL: no %, ?, # or //");
     }
     config.callers.socket_paths.emplace_back(path);
+    config.listeners.push_back({.path = std::string(path), .http = http});
     return absl::OkStatus();
   }
   const absl::StatusOr<std::vector<TcpAddress>> resolved = TcpAddress::Resolve(address);
-  if (!resolved.ok()) return FlagError("listen", address, resolved.status().message());
+  if (!resolved.ok()) return FlagError(flag, address, resolved.status().message());
   const bool mutual_tls = config.callers.mutual_tls;
   if (!mutual_tls && !config.callers.file.empty()) {
-    return FlagError("listen", address,
+    return FlagError(flag, address,
                      "with --callers, only a client certificate (--tls_client_ca) or a socket "
-                     "(--listen=unix:randend.sock) can tell who is calling");
+                     "(unix:randend.sock) can tell who is calling");
   }
   const bool loopback = std::ranges::all_of(*resolved, &TcpAddress::IsLoopback);
   config.open_port |= !mutual_tls && (!loopback || !config.callers.key_directory.empty());
   if (config.open_port && !absl::GetFlag(FLAGS_allow_unauthenticated)) {
-    return FlagError("listen", address,
-                     absl::StrCat(loopback ? "every user of this machine could draw with the keys. "
-                                             "Use a socket (--listen=unix:randend.sock), "
-                                           : "beyond loopback, ",
-                                  "require client certificates (--tls_cert, --tls_key and "
-                                  "--tls_client_ca), or pass --allow_unauthenticated"));
+    const std::string cause =
+        loopback
+            ? absl::StrCat("every user of this machine could draw with the keys. Use a socket (--",
+                           flag, "=unix:randend.sock), ")
+            : "beyond loopback, ";
+    return FlagError(flag, address,
+                     cause +
+                         "require client certificates (--tls_cert, --tls_key and "
+                         "--tls_client_ca), or pass --allow_unauthenticated");
   }
-  config.tcp_addresses.insert(config.tcp_addresses.end(), resolved->begin(), resolved->end());
+  for (const TcpAddress& tcp : *resolved) config.listeners.push_back({.tcp = tcp, .http = http});
   return absl::OkStatus();
 }
 
@@ -137,8 +146,12 @@ absl::Status ParseAddresses(Config& config) {
   config.callers.mutual_tls = config.tls && !config.tls->client_ca.empty();
   const std::vector<std::string> addresses = absl::GetFlag(FLAGS_listen);
   if (addresses.empty()) return FlagError("listen", "", "give unix:PATH or HOST:PORT");
-  for (const std::string& address : addresses) RANDEN_RETURN_IF_ERROR(AddListener(address, config));
-  if (config.tls && config.tcp_addresses.empty()) {
+  for (const bool http : {false, true}) {
+    for (const std::string& address : http ? absl::GetFlag(FLAGS_listen_http) : addresses) {
+      RANDEN_RETURN_IF_ERROR(AddListener(address, http, config));
+    }
+  }
+  if (config.tls && config.listeners.size() == config.callers.socket_paths.size()) {
     return absl::InvalidArgumentError("TLS is for TCP, but --listen has only Unix sockets");
   }
   if (const std::string metrics = absl::GetFlag(FLAGS_metrics); !metrics.empty()) {
@@ -167,7 +180,7 @@ absl::StatusOr<SessionPolicy> ParseSessions(bool has_keys) {
 }
 
 // Units are powers of 1,024, so 512M, 512MB and Kubernetes' 512Mi are all the same.
-absl::StatusOr<MemoryPlan> ParseMemory(int workers) {
+absl::StatusOr<MemoryPlan> ParseMemory() {
   const std::string text = absl::GetFlag(FLAGS_memory);
   const std::string upper = absl::AsciiStrToUpper(text);
   std::string_view number = absl::StripSuffix(absl::StripSuffix(upper, "B"), "I");
@@ -178,33 +191,32 @@ absl::StatusOr<MemoryPlan> ParseMemory(int workers) {
   if (!absl::SimpleAtod(number, &bytes) || !(bytes >= 0 && bytes * unit <= 0x1p40)) {
     return FlagError("memory", text, "it must be a size such as 512M or 2G, up to 1024G");
   }
-  const absl::StatusOr<MemoryPlan> plan = MemoryPlan::For(bytes * unit, workers);
+  const absl::StatusOr<MemoryPlan> plan = MemoryPlan::For(bytes * unit);
   return plan.ok() ? plan : FlagError("memory", text, plan.status().message());
 }
 
-// One loop for each CPU that the process may run on. Each uses some memory that no budget counts,
-// so a daemon with little memory has few.
-int CountLoops(uint64_t memory) {
-  cpu_set_t cpus = {};
-  sched_getaffinity(0, sizeof cpus, &cpus);
-  return std::clamp<uint64_t>(CPU_COUNT(&cpus), 1, std::min<uint64_t>(memory / (64 * kMiB), 16));
+// One thread for each CPU. Each uses some memory that no budget counts, so a daemon with little
+// memory has few.
+absl::StatusOr<int> ParseThreads(const absl::Flag<std::optional<int>>& flag, uint64_t memory) {
+  const int threads =
+      absl::GetFlag(flag).value_or(std::min<uint64_t>({UsableCpus(), memory / (32 * kMiB), 64}));
+  if (threads >= 1 && threads <= 64) return threads;
+  return FlagError(flag.Name(), absl::StrCat(threads), "it must be from 1 to 64");
 }
 
 absl::Status ParseLimits(Config& config) {
-  config.workers = absl::GetFlag(FLAGS_workers);
-  if (config.workers < 1 || config.workers > 64) {
-    return FlagError("workers", absl::StrCat(config.workers), "it must be from 1 to 64");
-  }
-  RANDEN_ASSIGN_OR_RETURN(config.memory, ParseMemory(config.workers));
-  config.loops = CountLoops(config.memory.total);
-  const uint64_t most = config.memory.connections;
+  RANDEN_ASSIGN_OR_RETURN(config.memory, ParseMemory());
+  RANDEN_ASSIGN_OR_RETURN(config.loops, ParseThreads(FLAGS_loops, config.memory.total));
+  RANDEN_ASSIGN_OR_RETURN(config.workers, ParseThreads(FLAGS_workers, config.memory.total));
+  const uint64_t most = config.memory.max_connections;
   config.max_connections = absl::GetFlag(FLAGS_max_connections).value_or(most);
   if (config.max_connections < 1 || config.max_connections > most) {
     return FlagError("max_connections", absl::StrCat(config.max_connections),
                      absl::StrCat("it must be from 1 to ", most, "; more takes more --memory"));
   }
-  RANDEN_ASSIGN_OR_RETURN(config.stall_timeout,
+  RANDEN_ASSIGN_OR_RETURN(const absl::Duration stall,
                           DurationFrom(FLAGS_stall_timeout, absl::Seconds(3)));
+  config.stall_seconds = absl::ToInt64Seconds(stall);
   return absl::OkStatus();
 }
 

@@ -1,6 +1,8 @@
 #include "server/daemon.h"
 
+#include <algorithm>
 #include <chrono>
+#include <thread>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -10,28 +12,20 @@
 #include "core/engine/self_test.h"
 #include "core/status_macros.h"
 #include "core/version.h"
+#include "server/http/connect_protocol.h"
 #include "server/log.h"
 
 namespace randen {
 namespace {
-
-// Files are read again each second rather than watched, since that works alike for a Secret's link
-// swap, a rename and a network mount.
-void EachSecond(Loop& loop, Loop::Task task) {
-  loop.PostAfter(std::chrono::seconds(1), {}, [&loop, task = std::move(task)]() mutable {
-    task();
-    EachSecond(loop, std::move(task));
-  });
-}
 
 absl::Status ProbeEntropy() {
   uint8_t unused[32];
   return OsEntropy(unused);
 }
 
-absl::StatusOr<std::string> OkPage(const absl::Status& status) {
-  RANDEN_RETURN_IF_ERROR(status);
-  return "ok\n";
+// A few hundred microseconds' worth. Without AES instructions, that is far fewer bytes.
+uint64_t InlineWork(const Kernel& kernel) {
+  return std::string_view(kernel.name) == "portable" ? 16'000 : 150'000;
 }
 
 }  // namespace
@@ -42,16 +36,23 @@ Daemon::Daemon(const Config& config)
           *config.kernel, [this](std::span<uint8_t> out) { return ReadEntropy(out); })),
       loader_(config.callers),
       roster_({.fresh = fresh_, .max_request_bytes = config.memory.max_request_bytes},
-              !config.callers.file.empty(), counters_),
-      admission_(config.memory) {}
+              !config.callers.file.empty(), metrics_, counters_),
+      resources_{
+          config.memory, InlineWork(*config.kernel), config.stall_seconds, metrics_, counters_,
+          roster_} {}
 
 // The threads end first, since they use one another's parts.
 Daemon::~Daemon() {
-  http_.reset();
-  if (refresher_) refresher_->Stop();
-  if (grpc_ && !leaving_) Drain(absl::ZeroDuration());
-  if (acceptor_) acceptor_->Stop();
-  if (engine_) engine_->Stop();
+  pages_.reset();
+  if (grpc_) {
+    refresher_->Stop();
+    CloseListeners();
+    connections_->ForEach([](Connection& connection) { connection.Dismiss("shutting down"); });
+    grpc_.reset();
+    // Calls over HTTP are not gRPC's to wait for.
+    while (resources_.finite_calls > 0) absl::SleepFor(absl::Milliseconds(1));
+  }
+  for (const std::unique_ptr<Loop>& loop : loops_) loop->Stop();
 }
 
 absl::Status Daemon::Start() {
@@ -71,57 +72,76 @@ absl::Status Daemon::Start() {
   acceptor_->RunAndWait([&] { addresses = Listen(); });
   RANDEN_RETURN_IF_ERROR(addresses.status());
   LogStart(*addresses);
-  EachSecond(*acceptor_, [this] { Tend(); });
-  EachSecond(*refresher_, [this] { Refresh(); });
-  return config_.metrics ? ServeMetrics(std::move(metrics_socket)) : absl::OkStatus();
-}
+  acceptor_->PostEachSecond([this] { Tend(); });
+  // Files are read again each second rather than watched, since that works alike for a Secret's
+  // link swap, a rename and a network mount.
+  refresher_->PostEachSecond([this] { Refresh(); });
+  if (!config_.metrics) return absl::OkStatus();
 
-absl::Status Daemon::ServeMetrics(Descriptor bound) {
-  const std::string address = config_.metrics->NameOf(bound);
-  std::map<std::string, HttpServer::Page> pages = {
-      {"/healthz", [this] { return OkPage(entropy_.status()); }},
-      {"/readyz", [this] { return OkPage(Readiness()); }},
-      {"/metrics", [this] { return MetricsPage(); }}};
-  RANDEN_RETURN_IF_ERROR(http_.emplace(std::move(pages), std::move(bound)).Start());
+  ExportState();
+  pages_.emplace(
+      std::map<std::string, PageServer::Probe>{{"/healthz", [this] { return entropy_.status(); }},
+                                               {"/readyz", [this] { return Readiness(); }}},
+      metrics_);
+  RANDEN_ASSIGN_OR_RETURN(const std::string address,
+                          pages_->Start(*config_.metrics, std::move(metrics_socket)));
   LogInfo(absl::StrCat("metrics on http://", address, "/metrics"));
   return absl::OkStatus();
+}
+
+absl::StatusOr<Loop*> Daemon::StartLoop(const char* name) {
+  RANDEN_ASSIGN_OR_RETURN(std::unique_ptr<Loop> loop, Loop::Make());
+  loop->Start(name);
+  return loops_.emplace_back(std::move(loop)).get();
 }
 
 absl::Status Daemon::StartServing() {
   // The four further threads are the acceptor, the refresher, the metrics port and gRPC's timers.
   RANDEN_RETURN_IF_ERROR(FitProcessTo(config_.memory.total, config_.loops + config_.workers + 4));
-  admission_.workers.Start(config_.workers);
-  RANDEN_ASSIGN_OR_RETURN(acceptor_, Loop::Start("acceptor"));
-  RANDEN_ASSIGN_OR_RETURN(refresher_, Loop::Start("refresher"));
-  RANDEN_ASSIGN_OR_RETURN(engine_, Engine::Start(config_.loops));
-  connections_.emplace(Connections::Options{
-      .engine = *engine_,
-      .admission = admission_,
-      .roster = roster_,
-      .tls = tls_ ? &*tls_ : nullptr,
-      .counters = counters_,
-      .max_connections = config_.max_connections,
-      // A Unix socket takes three. The 64 are for the loops, and for files that are being read.
-      .other_descriptors =
-          HttpServer::kMaxConnections + 3 * config_.callers.socket_paths.size() + 64,
-      .stall_seconds = static_cast<int>(absl::ToInt64Seconds(config_.stall_timeout)),
-      .serve = [this](std::unique_ptr<GrpcEndpoint> client) { grpc_->Serve(std::move(client)); }});
-  grpc_.emplace(admission_, *connections_, counters_, *config_.kernel, config_.max_connection_age);
+  resources_.workers.Start(config_.workers);
+  RANDEN_ASSIGN_OR_RETURN(acceptor_, StartLoop("acceptor"));
+  RANDEN_ASSIGN_OR_RETURN(refresher_, StartLoop("refresher"));
+  std::vector<Loop*> loops(config_.loops);
+  for (Loop*& loop : loops) {
+    RANDEN_ASSIGN_OR_RETURN(loop, StartLoop("loop"));
+  }
+  const bool capped_by_flag = config_.max_connections < config_.memory.max_connections;
+  connections_.emplace(
+      Connections::Options{
+          .loops = loops,
+          .memory = resources_.memory,
+          .max_connections = config_.max_connections,
+          .remedy = capped_by_flag ? "raise --max_connections" : "raise --memory",
+          // A Unix socket takes three, and a loop two. The 64 are for files that are being read.
+          .other_descriptors =
+              PageServer::kMaxConnections + 3 * config_.listeners.size() + 2 * loops_.size() + 64,
+          .stall_seconds = config_.stall_seconds},
+      metrics_);
+  grpc_.emplace(resources_, *connections_, loops, config_.max_connection_age);
   return absl::OkStatus();
 }
 
 absl::StatusOr<std::vector<std::string>> Daemon::Listen() {
-  std::vector<std::string> addresses;
-  const auto listen_on = [&](const auto&... where) {
-    return listeners_.emplace_back(*acceptor_, *connections_).ListenOn(where...);
-  };
-  for (const std::string& path : config_.callers.socket_paths) {
-    RANDEN_ASSIGN_OR_RETURN(addresses.emplace_back(), listen_on(path, config_.socket_mode));
+  std::vector<std::string> names;
+  for (const ListenAddress& address : config_.listeners) {
+    const auto open = [this, http = address.http](Connection& connection) {
+      return http ? OpenConnect(resources_, connection, config_.max_connection_age)
+                  : grpc_->Open(connection);
+    };
+    const Tls* const tls = address.tcp && tls_ ? &*tls_ : nullptr;
+    Listener& listener = listeners_.emplace_back(*acceptor_, *connections_,
+                                                 Port{address.path, tls, !address.http, open});
+    std::string& name = names.emplace_back();
+    if (address.tcp) {
+      RANDEN_ASSIGN_OR_RETURN(Descriptor bound, address.tcp->Bind());
+      RANDEN_ASSIGN_OR_RETURN(name, listener.ListenOn(*address.tcp, std::move(bound)));
+    } else {
+      RANDEN_ASSIGN_OR_RETURN(name, listener.ListenOnPath(config_.socket_mode));
+    }
+    if (address.http)
+      name = address.tcp ? absl::StrCat(tls ? "https://" : "http://", name) : name + " (HTTP)";
   }
-  for (const TcpAddress& address : config_.tcp_addresses) {
-    RANDEN_ASSIGN_OR_RETURN(addresses.emplace_back(), listen_on(address));
-  }
-  return addresses;
+  return names;
 }
 
 void Daemon::LogStart(const std::vector<std::string>& addresses) const {
@@ -144,17 +164,26 @@ void Daemon::BecomeUnready() {
   leaving_ = true;
 }
 
+// gRPC's own shutdown cancels the calls that are on their way, so it starts only after this.
 void Daemon::Stop() {
+  // Calls that were on their way when clients were told to leave arrive within this time.
+  constexpr std::chrono::milliseconds kQuiet(250);
   // The margins leave time to close connections before the keys go, and to exit.
   acceptor_->PostAfter(absl::ToChronoNanoseconds(config_.shutdown_timeout * 0.95), {}, ExitNow);
-  Drain(config_.shutdown_timeout * 0.8);
+  const auto deadline = Clock::now() + absl::ToChronoNanoseconds(config_.shutdown_timeout * 0.8);
+  CloseListeners();
+  connections_->ForEach([](Connection& connection) { connection.Drain(); });
+  for (auto last_busy = Clock::now(); Clock::now() < std::min(last_busy + kQuiet, deadline);) {
+    std::this_thread::sleep_for(kQuiet / 25);
+    if (resources_.finite_calls > 0) last_busy = Clock::now();
+  }
 }
 
-void Daemon::Drain(absl::Duration timeout) {
+void Daemon::CloseListeners() {
   acceptor_->RunAndWait([this] {
+    stopped_ = true;
     for (Listener& listener : listeners_) listener.Close();
   });
-  grpc_->Drain(timeout, *acceptor_);
 }
 
 // Successes go unreported, to keep calls off a shared lock: Refresh notices the recovery.
@@ -169,11 +198,13 @@ void Daemon::ApplyCallers() {
   // All callers share the fresh engines, so no named caller's key is mixed into them.
   fresh_->Rekey(config_.callers.file.empty() ? table->grants().front().keys->current() : nullptr);
   roster_.Apply(table);
+  callers_memory_ = resources_.memory.connections.Force({}, table->grants().size() * kCallerBytes);
 }
 
 void Daemon::Refresh() {
   entropy_.Report(ProbeEntropy());
   if (loader_.Refresh()) ApplyCallers();
+  roster_.ForgetDeparted();
   if (tls_) {
     const absl::StatusOr<bool> changed = tls_->Reload();
     if (changed.value_or(false)) LogInfo("new connections get the changed TLS files");
@@ -187,9 +218,8 @@ void Daemon::Tend() {
   for (Listener& listener : listeners_) sockets.Update(listener.Mend());
   sockets_.Report(sockets);
   if (tls_) tls_dates_.Report(tls_->CheckUsable(absl::Now()));
-  grpc_->SetServing(Readiness().ok());
-  connections_->Check();
-  admission_.reply_memory.Expire(Clock::now());
+  if (!stopped_) grpc_->SetServing(Readiness().ok());
+  connections_->Tick();
 }
 
 absl::Status Daemon::Readiness() const {
@@ -199,32 +229,30 @@ absl::Status Daemon::Readiness() const {
   return tls_dates_.status();
 }
 
-std::string Daemon::MetricsPage() const {
-  Exposition page;
-  page.Gauge("randen_build_info", "The release.", 1, {{"version", kVersion}});
-  page.Gauge("randen_kernel_info", "The Randen kernel in use.", 1,
-             {{"kernel", std::string(config_.kernel->name)}});
-  page.Gauge("randen_ready", "1 while /readyz says so.", Readiness().ok());
-  counters_.Export(page);
-  connections_->Export(page);
-  admission_.Export(page);
-  roster_.Export(page);
-  page.Gauge("randen_callers_reload_failing", "1 while the callers file is unusable.",
-             loader_.file_failing());
-  for (const auto& [result, count] :
-       {std::pair("ok", loader_.key_changes()), std::pair("error", loader_.key_failures())}) {
-    page.Counter("randen_key_reloads_total",
-                 "Reads of a key directory that changed the keys, or that failed.", count,
-                 {{"result", result}});
-  }
-  page.Counter("randen_entropy_failures_total", "Failed reads of the system's entropy.",
-               entropy_.failures());
-  page.Gauge("randen_entropy_failing", "1 while there is no entropy.", entropy_.failing());
-  page.Gauge("randen_tls_reload_failing", "1 while the TLS files are unusable.",
-             tls_files_.failing());
-  if (tls_) tls_->Export(page);
-  page.AddProcess();
-  return page.Text();
+void Daemon::ExportState() {
+  const auto one = [] { return 1; };
+  metrics_.SampleGauge("randen_build_info", "The release.", one, {{"version", kVersion}});
+  metrics_.SampleGauge("randen_kernel_info", "The Randen kernel in use.", one,
+                       {{"kernel", std::string(config_.kernel->name)}});
+  metrics_.SampleGauge("randen_ready", "1 while /readyz says so.",
+                       [this] { return Readiness().ok(); });
+  metrics_.SampleGauge("randen_memory_limit_bytes", "What --memory says.",
+                       [this] { return config_.memory.total; });
+  metrics_.SampleGauge("randen_callers_reload_failing", "1 while the callers file is unusable.",
+                       [this] { return loader_.file_failing(); });
+  const char* const reloads = "Reads of a key directory that changed the keys, or that failed.";
+  metrics_.SampleCounter("randen_key_reloads_total", reloads,
+                         [this] { return loader_.key_changes(); }, {{"result", "ok"}});
+  metrics_.SampleCounter("randen_key_reloads_total", reloads,
+                         [this] { return loader_.key_failures(); }, {{"result", "error"}});
+  metrics_.SampleCounter("randen_entropy_failures_total", "Failed reads of the system's entropy.",
+                         [this] { return entropy_.failures(); });
+  metrics_.SampleGauge("randen_entropy_failing", "1 while there is no entropy.",
+                       [this] { return entropy_.failing(); });
+  metrics_.SampleGauge("randen_tls_reload_failing", "1 while the TLS files are unusable.",
+                       [this] { return tls_files_.failing(); });
+  if (tls_) tls_->Export(metrics_);
+  metrics_.SampleProcess();
 }
 
 }  // namespace randen

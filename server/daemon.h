@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <cstdint>
 #include <list>
 #include <memory>
 #include <optional>
@@ -9,21 +8,15 @@
 #include <string>
 #include <vector>
 
-#include "absl/status/statusor.h"
-#include "core/engine/fresh_streams.h"
-#include "server/admission/admission.h"
-#include "server/admission/roster.h"
+#include "absl/status/status.h"
 #include "server/callers/caller_loader.h"
+#include "server/calls/resources.h"
 #include "server/condition.h"
 #include "server/config.h"
-#include "server/connections/connections.h"
-#include "server/connections/listener.h"
-#include "server/connections/tls.h"
-#include "server/http/http_server.h"
-#include "server/loops/engine.h"
-#include "server/metrics/counters.h"
+#include "server/grpc/grpc_server.h"
+#include "server/http/page_server.h"
+#include "server/net/listener.h"
 #include "server/process.h"
-#include "server/rpc/grpc_server.h"
 
 namespace randen {
 
@@ -40,26 +33,25 @@ class Daemon {
   // Turns the readiness checks red for good. Calls are still served.
   void BecomeUnready();
 
-  // Stops listening, and ends the calls and the connections. If that hasn't been done and this
-  // object destroyed within --shutdown_timeout, it ends the process.
+  // Stops listening, and lets the calls finish. If this object isn't destroyed within
+  // --shutdown_timeout, it ends the process.
   void Stop();
 
  private:
   absl::Status StartServing();
-  absl::Status ServeMetrics(Descriptor bound);
+  absl::StatusOr<Loop*> StartLoop(const char* name);
   // Returns the addresses.
   absl::StatusOr<std::vector<std::string>> Listen();
+  void CloseListeners();
   void LogStart(const std::vector<std::string>& addresses) const;
-  void Drain(absl::Duration timeout);
+  void ExportState();
+
   absl::Status ReadEntropy(std::span<uint8_t> out);
   void ApplyCallers();
-
   // Each of these runs every second. Files are read on a loop of their own, since that may block.
   void Refresh();
   void Tend();
-
   absl::Status Readiness() const;
-  std::string MetricsPage() const;
 
   const Config& config_;
   Condition entropy_{"serving no fresh results", "entropy is back"};
@@ -67,22 +59,26 @@ class Daemon {
   Condition tls_dates_{"unready, since no TLS client can connect", "TLS clients can connect again"};
   Condition sockets_{"unready, since a socket's file is lost", "the sockets are in place again"};
   std::atomic<bool> leaving_ = false;
+  // Whether the listeners are closed. It is the acceptor's alone.
+  bool stopped_ = false;
   HeapTrimmer trimmer_;
 
   // Each of these uses those above it.
-  Counters counters_;
+  Metrics metrics_;
+  CallCounters counters_{metrics_};
   const std::shared_ptr<FreshStreams> fresh_;
   CallerLoader loader_;
   Roster roster_;
   std::optional<Tls> tls_;
-  std::shared_ptr<Engine> engine_;
-  Admission admission_;
+  Resources resources_;
+  Budget::Lease callers_memory_;
+  std::vector<std::unique_ptr<Loop>> loops_;
+  Loop* acceptor_ = nullptr;
+  Loop* refresher_ = nullptr;
   std::optional<Connections> connections_;
   std::optional<GrpcServer> grpc_;
-  std::unique_ptr<Loop> acceptor_;
   std::list<Listener> listeners_;
-  std::unique_ptr<Loop> refresher_;
-  std::optional<HttpServer> http_;
+  std::optional<PageServer> pages_;
 };
 
 }  // namespace randen

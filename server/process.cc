@@ -1,6 +1,7 @@
 #include "server/process.h"
 
 #include <malloc.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -10,6 +11,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <fstream>
 #include <new>
 #include <system_error>
 #include <thread>
@@ -22,9 +24,9 @@
 #include "core/keys/secret.h"
 #include "core/requests/reply_buffer.h"
 #include "core/status_macros.h"
-#include "server/admission/memory_plan.h"
+#include "server/limits/memory_plan.h"
 #include "server/log.h"
-#include "server/metrics/exposition.h"
+#include "server/metrics/metrics.h"
 
 // Results, seeds and TLS keys pass through the strings, arenas and slices of libraries that wipe
 // nothing. The other forms of `delete` call these two. Sanitizers bring their own.
@@ -124,6 +126,16 @@ absl::Status FitProcessTo(uint64_t memory, int threads) {
   pthread_attr_destroy(&defaults);
   RANDEN_RETURN_IF_ERROR(CheckAddressSpace(memory + (heaps - 1) * 128 * kMiB + threads * stack));
   return CheckThreads(threads);
+}
+
+uint64_t UsableCpus() {
+  cpu_set_t cpus = {};
+  sched_getaffinity(0, sizeof cpus, &cpus);
+  const uint64_t allowed = std::max(CPU_COUNT(&cpus), 1);
+  // Without a limit, the file starts with a word.
+  uint64_t quota = 0, period = 0;
+  std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period;
+  return quota == 0 || period == 0 ? allowed : std::min(allowed, (quota + period - 1) / period);
 }
 
 void HeapTrimmer::Tick() {

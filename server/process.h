@@ -16,6 +16,9 @@ absl::Status PrepareProcess();
 // up the heap for it. Short of either later, gRPC would abort or hang.
 absl::Status FitProcessTo(uint64_t memory, int threads);
 
+// How many CPUs the process may run on, or its container's limit if that is lower, rounded up.
+uint64_t UsableCpus();
+
 // Gives back the memory that the heap and the reply buffers keep for reuse.
 class HeapTrimmer {
  public:

@@ -23,6 +23,9 @@ class ResultStream {
   static absl::StatusOr<ResultStream> Open(const Drawer& drawer, const AnyRequest& request,
                                            uint64_t piece_values = 0);
 
+  // Takes an equal request in place of the last, which then need not outlive the stream.
+  void Rebind(const AnyRequest& request) { request_ = &request; }
+
   // Values in the whole result.
   uint64_t total() const { return plan_.total; }
 

@@ -123,12 +123,7 @@ absl::StatusOr<bool> CallerLoader::ReadFile() {
 
 bool CallerLoader::RefreshFile() {
   const absl::StatusOr<bool> changed = ReadFile();
-  if (std::exchange(file_status_, changed.status()) != changed.status()) {
-    changed.ok()
-        ? LogInfo("the callers file is good again")
-        : LogError(absl::StrCat("keeping the last good callers: ", file_status_.message()));
-  }
-  file_failing_ = !changed.ok();
+  file_.Report(changed.status());
   if (!changed.value_or(false)) return false;
   LogInfo("the callers file is applied", {{"callers", absl::StrCat(listed_.grants().size())}});
   LogNamesOnlyIn(listed_, *table(), "a caller was added");

@@ -13,6 +13,7 @@
 #include "absl/synchronization/mutex.h"
 #include "server/callers/caller_table.h"
 #include "server/callers/watched_keys.h"
+#include "server/condition.h"
 
 namespace randen {
 
@@ -36,7 +37,7 @@ class CallerLoader {
   // Not null once Start has succeeded.
   std::shared_ptr<const CallerTable> table() const;
 
-  bool file_failing() const { return file_failing_; }
+  bool file_failing() const { return file_.failing(); }
   // Over all key directories: the changes of a ring after the start, and the failed reads.
   uint64_t key_changes() const { return key_changes_; }
   uint64_t key_failures() const { return key_failures_; }
@@ -54,13 +55,11 @@ class CallerLoader {
   // The last good file, and its callers without their keys.
   std::optional<std::string> good_text_;
   CallerTable listed_;
-  // Of the last read of the file.
-  absl::Status file_status_;
   // By caller, so that one's last good keys never pass to another that is given its directory.
   std::map<std::string, WatchedKeys> keys_;
   size_t refreshes_ = 0;
 
-  std::atomic<bool> file_failing_ = false;
+  Condition file_{"keeping the last good callers", "the callers file is good again"};
   std::atomic<uint64_t> key_changes_ = 0;
   std::atomic<uint64_t> key_failures_ = 0;
   mutable absl::Mutex mutex_;

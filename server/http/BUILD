@@ -1,13 +1,9 @@
-load("//tools/bazel:cc.bzl", "randen_cc_library")
+load("//server:folder.bzl", "server_folder")
 
-randen_cc_library(
+server_folder(
     name = "http",
-    srcs = glob(["*.cc"]),
-    hdrs = glob(["*.h"]),
-    visibility = ["//server:__pkg__"],
     deps = [
-        "//server/loops",
-        "@randend_env//:absl",
-        "@randend_env//:event",
+        "//proto:connect",
+        "//server/calls",
     ],
 )

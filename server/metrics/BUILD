@@ -1,13 +1,9 @@
-load("//tools/bazel:cc.bzl", "randen_cc_library")
+load("//server:folder.bzl", "server_folder")
 
-randen_cc_library(
+server_folder(
     name = "metrics",
-    srcs = glob(["*.cc"]),
-    hdrs = glob(["*.h"]),
-    visibility = ["//server:__subpackages__"],
     deps = [
         "//proto:messages",
-        "@randend_env//:absl",
         "@randend_env//:prometheus",
     ],
 )

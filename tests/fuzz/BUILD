@@ -41,7 +41,7 @@ load("//tools/bazel:cc.bzl", "randen_cc_binary")
             ],
             [
                 "//core/requests",
-                "//server/rpc:wire",
+                "//server/calls",
             ],
         ),
         (

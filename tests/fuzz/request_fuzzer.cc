@@ -15,7 +15,7 @@
 #include "absl/log/initialize.h"
 #include "core/requests/drawer.h"
 #include "core/requests/result_stream.h"
-#include "server/rpc/wire.h"
+#include "server/calls/codec.h"
 #include "tests/fuzz/mutate_message.h"
 #include "tests/fuzz/reply_checks.h"
 #include "tests/fuzz/slices.h"
@@ -51,9 +51,10 @@ void CheckRefusal(const absl::Status& status) {
 
 // Reads a request as the daemon does. Returns whether it goes on to be drawn.
 bool ReadFromWire(std::string_view bytes, google::protobuf::Message& request) {
-  const grpc::Slice wire(bytes.data(), bytes.size());
-  const absl::StatusOr<uint64_t> memory = ParsedBytes(wire, *request.GetDescriptor());
-  if (!Parse(wire, request).ok()) return false;
+  const absl::Cord wire(bytes);
+  const absl::StatusOr<uint64_t> memory =
+      Codec::Binary().ParsedBytes(wire, *request.GetDescriptor());
+  if (!Codec::Binary().Parse(wire, request).ok()) return false;
   if (memory.ok()) {
     // Lists grow by doubling, and the outer message is not counted.
     CHECK_LE(request.SpaceUsedLong(), 2 * *memory + 1024);
@@ -71,9 +72,6 @@ template <class Request, class Response>
 void CheckAnswer(const Request& request, const Plan& plan, const Response& response) {
   CHECK_LE(response.ByteSizeLong(), plan.cost.reply_bytes + kFraming);
   CheckReply(request, response);
-  const grpc::Slice sent = Flatten(Serialize(response)).value();
-  CHECK(std::string_view(reinterpret_cast<const char*>(sent.begin()), sent.size()) ==
-        response.SerializeAsString());
   if constexpr (requires { request.session(); }) {
     CHECK_NE(response.mode(), v1::MODE_UNSPECIFIED);
     CHECK_EQ(response.mode() == v1::MODE_FRESH, !request.has_session());

@@ -33,20 +33,20 @@ class Authority:
     `days` are the first and the last of a certificate's life, counted from now.
     """
 
-    def __init__(self, directory, name="ca", days=(-1, 365), parent=None):
+    def __init__(self, directory, name="ca", days=(-1, 365), parent=None, key=None, subject=None):
         self._directory = Path(directory)
-        self._name = x509.Name.from_rfc4514_string(f"CN={name}")
-        self._key = ec.generate_private_key(ec.SECP256R1())
+        self._name = x509.Name.from_rfc4514_string(f"CN={subject or name}")
+        self._key = key or ec.generate_private_key(ec.SECP256R1())
         self.cert = self._directory / f"{name}.crt"
         is_ca = x509.BasicConstraints(ca=True, path_length=None)
-        own = (parent or self)._sign(self._name, self._key, is_ca, days)
+        own = (parent or self)._sign(self._name, self._key, [is_ca], days)
         self.cert.write_bytes(own.public_bytes(PEM))
 
-    def issue(self, name, days=(-1, 30), names=LOOPBACK):
+    def issue(self, name, days=(-1, 30), names=LOOPBACK, extensions=()):
         """Writes NAME.crt and NAME.key, good for a client, or for a server on loopback."""
         key = ec.generate_private_key(ec.SECP256R1())
         subject = x509.Name.from_rfc4514_string(f"CN={name}")
-        cert = self._sign(subject, key, x509.SubjectAlternativeName(names), days)
+        cert = self._sign(subject, key, [x509.SubjectAlternativeName(names), *extensions], days)
         identity = Identity(
             self._directory / f"{name}.crt",
             self._directory / f"{name}.key",
@@ -65,21 +65,20 @@ class Authority:
         options = [("grpc.use_local_subchannel_pool", 1), ("grpc.enable_http_proxy", 0)]
         return grpc.secure_channel(address, credentials, options)
 
-    def context(self, client):
+    def context(self, client, protocol="h2"):
         """The same for a bare socket."""
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         context.load_verify_locations(self.cert)
         context.load_cert_chain(client.cert, client.key)
-        context.set_alpn_protocols(["h2"])
+        context.set_alpn_protocols([protocol])
         return context
 
-    def _sign(self, subject, key, extension, days):
+    def _sign(self, subject, key, extensions, days):
         now = datetime.datetime.now(datetime.timezone.utc)
         first, last = (now + datetime.timedelta(days=day) for day in days)
-        return (
-            x509.CertificateBuilder(
-                self._name, subject, key.public_key(), x509.random_serial_number(), first, last
-            )
-            .add_extension(extension, critical=False)
-            .sign(self._key, hashes.SHA256())
+        builder = x509.CertificateBuilder(
+            self._name, subject, key.public_key(), x509.random_serial_number(), first, last
         )
+        for extension in extensions:
+            builder = builder.add_extension(extension, critical=False)
+        return builder.sign(self._key, hashes.SHA256())

@@ -28,10 +28,11 @@ class Daemon:
     """A running randend. `keys` maps file names to keys; `flags` come last, and so override.
 
     With `tcp` it also listens on loopback, at the address in `self.tcp`, where it may hold keys
-    without asking for certificates. Other options are Popen's.
+    without asking for certificates. With `connect` it serves the API over HTTP, on a second socket
+    at `self.connect_socket` and on loopback at `self.connect_address`. Other options are Popen's.
     """
 
-    def __init__(self, *flags, keys=None, tcp=False, **options):
+    def __init__(self, *flags, keys=None, tcp=False, connect=False, **options):
         # pytest's own directories can pass the 107 characters that a socket's path may have.
         self._scratch = tempfile.TemporaryDirectory(prefix="randend-")
         self.directory = Path(self._scratch.name)
@@ -48,7 +49,11 @@ class Daemon:
             for name, key in keys.items():
                 (self.keys / name).write_text(key.hex() + "\n")
             self._command.append(f"--keys={self.keys}")
-        if tcp:
+        if connect:
+            self.connect_address = f"127.0.0.1:{free_port()}"
+            self.connect_socket = f"unix:{self.directory}/http"
+            self._command.append(f"--listen_http={self.connect_socket},{self.connect_address}")
+        if tcp or connect:
             self._command.append("--allow_unauthenticated")
         self._command += flags
         self.start()

@@ -47,6 +47,20 @@ def total(daemon, name, **labels):
     return sum(found)
 
 
+def held_by_calls(daemon):
+    """The bytes of the pool that are in use, but for those of connections and callers."""
+    used = {name: value for name, value in daemon.metrics().items() if "budget_used" in name}
+    return sum(value for name, value in used.items() if "connection_memory" not in name)
+
+
+def in_progress(daemon):
+    calls = daemon.metrics().items()
+    started = sum(value for name, value in calls if name.startswith("grpc_server_started_total"))
+    return started - sum(
+        value for name, value in calls if name.startswith("grpc_server_handled_total")
+    )
+
+
 def memory_mib(daemon, field="VmRSS"):
     """Resident memory now, or with "VmHWM" at its peak."""
     status = Path(f"/proc/{daemon.process.pid}/status").read_text()

@@ -4,16 +4,18 @@ Each comes on connections of its own, so that they can be combined.
 """
 
 import functools
+import json
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 import grpc
 import numpy
 from randen.v1 import random_pb2 as pb
 
+from tests.harness.connect import ConnectStub
 from tests.harness.observe import MIB, eventually, pushback_seconds, total
-from tests.load.raw_client import RawClient
+from tests.load.raw_client import RawClient, connect
 
 MEMORY_LIMIT_MIB = 256
 ENDLESS = pb.StreamBytesRequest(unbounded=True)
@@ -154,6 +156,63 @@ def hungriest_calls(daemon):
     yield
 
 
+def http_head(rpc, length):
+    return (
+        f"POST /randen.v1.RandomService/{rpc} HTTP/1.1\r\n"
+        f"Content-Type: application/json\r\nContent-Length: {length}\r\n\r\n"
+    ).encode()
+
+
+def http_request(rpc, body):
+    return http_head(rpc, len(body)) + body
+
+
+@contextmanager
+def hung_over_http(daemon, data, connections):
+    """Clients that send what their sockets take of the data, and never read."""
+    with ExitStack() as stack:
+        for _ in range(connections):
+            client = stack.enter_context(connect(daemon.connect_socket))
+            client.setblocking(False)
+            with suppress(OSError):
+                client.send(data)
+        # By then the requests that found no room have been refused.
+        time.sleep(3)
+        yield
+
+
+def unread_over_http(daemon):
+    return hung_over_http(daemon, http_request("Shuffle", b'{"size":200000}') * 100, 40)
+
+
+def pipelined_over_http(daemon):
+    return hung_over_http(daemon, http_request("GetBytes", b'{"size":2000}') * 1000, 300)
+
+
+def stalled_uploads_over_http(daemon):
+    return hung_over_http(daemon, http_head("Shuffle", 8_000_000) + b" " * 100_000, 64)
+
+
+@contextmanager
+def hungriest_json(daemon):
+    """Uploads, the most entries that are allowed, far more than that, and the longest reply."""
+    post = ConnectStub(daemon.connect_socket).post
+    valid = [
+        *[("Shuffle", {"items": ["A" * 8000] * 1000, "count": 1})] * 8,
+        ("Shuffle", {"items": ["YWI"] * 1_000_000, "count": 1}),
+        ("Sample", {"weights": [1] * 1_000_000, "count": 1}),
+        ("GetNumbers", {"count": 500_000, "normal": {}}),
+    ]
+    invalid = [("Shuffle", {"items": [""] * 2_600_000}), ("Batch", {"draws": [{}] * 2_600_000})]
+    calls = [
+        functools.partial(post, rpc, json.dumps(fields, separators=",:"))
+        for rpc, fields in valid + invalid
+    ]
+    *served, too_many_items, too_many_draws = all_at_once(calls)
+    assert not any(served) and too_many_items.code() == too_many_draws.code() == INVALID
+    yield
+
+
 ABUSES = {
     "1,536 stalled streams": stalled_streams,
     "1,000 stalled streams on 250 connections": stalled_streams_on_many_connections,
@@ -166,4 +225,8 @@ ABUSES = {
     "64 uploads of 8 MB": uploads,
     "8 MB requests to reflection and health": large_side_requests,
     "the largest valid requests": hungriest_calls,
+    "40 unread large replies over HTTP": unread_over_http,
+    "300 pipelining stopped readers over HTTP": pipelined_over_http,
+    "64 stalled uploads over HTTP": stalled_uploads_over_http,
+    "the largest JSON requests and reply": hungriest_json,
 }

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from randen.v1 import random_pb2 as pb
 
 from tests.harness.daemon import Daemon
-from tests.harness.observe import eventually, total
+from tests.harness.observe import eventually, in_progress, total
 from tests.harness.programs import RANDEN
 from tests.load.abuses import raw_call
 from tests.load.raw_client import RawClient
@@ -53,7 +53,7 @@ def assign_flood(daemon):
         thread = threading.Thread(target=flood, args=[raw_call(channel, "Assign")])
         thread.start()
         try:
-            eventually(lambda: total(daemon, "randen_budget_used", budget="queued_calls") > 50)
+            eventually(lambda: in_progress(daemon) > 50)
             yield
         finally:
             done.set()

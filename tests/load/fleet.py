@@ -25,7 +25,7 @@ def on_mutual_tls(*flags):
     with tempfile.TemporaryDirectory() as directory:
         ca = Authority(directory)
         tls = [*ca.issue("server").server_flags(), f"--tls_client_ca={ca.cert}"]
-        with Daemon(*tls, *flags, tcp=True) as daemon, ExitStack() as stack:
+        with Daemon(*tls, *flags, tcp=True, connect=True) as daemon, ExitStack() as stack:
             yield daemon, ca.context(ca.issue("client")), stack
 
 

@@ -7,25 +7,25 @@ from concurrent.futures import ThreadPoolExecutor
 from randen.v1 import random_pb2 as pb
 
 from tests.harness.daemon import Daemon
-from tests.harness.observe import eventually, memory_mib, total
+from tests.harness.observe import eventually, held_by_calls, memory_mib, total
 from tests.load.abuses import ABUSES
 from tests.load.fairness import endless_streams
 from tests.load.fleet import connect_and_draw, on_mutual_tls
 from tests.load.raw_client import RawClient
-from tests.load.report import Figure, peak_memory
+from tests.load.report import Figure, most_kernel_mib, peak_memory
 
 SMALL = pb.GetBytesRequest(size=32)
 
 
 def abuses():
     for name, abuse in ABUSES.items():
-        with Daemon() as daemon, abuse(daemon):
+        with Daemon(connect=True) as daemon, abuse(daemon):
             daemon.stub.GetBytes(SMALL, timeout=30)
             yield peak_memory(name, daemon)
 
 
 def idle_again(case, daemon):
-    eventually(lambda: total(daemon, "randen_budget_used") == 0)
+    eventually(lambda: held_by_calls(daemon) == 0)
     # The daemon trims its heap every five seconds.
     time.sleep(7)
     return Figure(f"idle again after {case}", memory_mib(daemon), "MiB resident", 48)
@@ -55,13 +55,15 @@ def together():
         # Until then they count as active, and the abusers would be refused.
         time.sleep(1)
         struck = threading.Barrier(len(ABUSES), timeout=300)
+        kernel_mib = 0
         with ThreadPoolExecutor(len(ABUSES)) as threads:
             running = [threads.submit(hold, abuse) for abuse in ABUSES.values()]
             while not all(abuse.done() for abuse in running):
                 assert polite.draw() and daemon.get("/readyz")
+                kernel_mib = max(kernel_mib, most_kernel_mib(daemon))
                 time.sleep(0.05)
         for abuse in running:
             abuse.result()
-        yield peak_memory(case, daemon)
+        yield peak_memory(case, daemon, kernel_mib)
         stack.close()
         yield idle_again("that", daemon)

@@ -39,7 +39,7 @@ class RawClient:
     Unread replies stall on flow control or, with `wide_open`, on the full socket.
     """
 
-    def __init__(self, address, tls=None, wide_open=False):
+    def __init__(self, address, tls=None, wide_open=False, settings=b""):
         self._streams = itertools.count(1, 2)
         self._sender = None
         self._socket = connect(address)
@@ -49,7 +49,7 @@ class RawClient:
             window = 1 << 30 if wide_open else 65_535
             self._socket.sendall(
                 b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"
-                + frame(SETTINGS, 0, 0, struct.pack(">HI", INITIAL_WINDOW_SIZE, window))
+                + frame(SETTINGS, 0, 0, struct.pack(">HI", INITIAL_WINDOW_SIZE, window) + settings)
                 + frame(WINDOW_UPDATE, 0, 0, struct.pack(">I", window))
             )
             self.read_frame()
@@ -66,12 +66,18 @@ class RawClient:
             data += more
         return data
 
+    def send(self, data):
+        self._socket.sendall(data)
+
+    def fileno(self):
+        return self._socket.fileno()
+
     def read_frame(self):
         """Its kind, flags and payload."""
         header = self._read(9)
         return header[3], header[4], self._read(int.from_bytes(header[:3], "big"))
 
-    def _calls(self, method, message, times, flags=END_STREAM):
+    def calls(self, method, message, times, flags=END_STREAM):
         fields = {
             ":method": "POST",
             ":scheme": "http",
@@ -98,18 +104,24 @@ class RawClient:
 
     def start_calls(self, method, request, times=1):
         message = struct.pack(">BI", 0, request.ByteSize()) + request.SerializeToString()
-        self._send_meanwhile(self._calls(method, message, times))
+        self._send_meanwhile(self.calls(method, message, times))
 
     def start_uploads(self, size, times=1):
         """Calls that announce a request of that size, and never send it."""
-        self._send_meanwhile(self._calls("Shuffle", struct.pack(">BI", 0, size), times, flags=0))
+        self._send_meanwhile(self.calls("Shuffle", struct.pack(">BI", 0, size), times, flags=0))
 
     def draw(self):
         """Makes a small call, and returns its bytes. ConnectionError if it is asked to leave."""
+        self.start_draw()
+        return self.finish_draw()
+
+    def start_draw(self):
         request = pb.GetBytesRequest(size=16).SerializeToString()
         self._socket.sendall(
-            self._calls("GetBytes", struct.pack(">BI", 0, len(request)) + request, 1)
+            self.calls("GetBytes", struct.pack(">BI", 0, len(request)) + request, 1)
         )
+
+    def finish_draw(self):
         message = b""
         while True:
             kind, flags, payload = self.read_frame()
@@ -120,14 +132,19 @@ class RawClient:
             if kind == HEADERS and flags & END_STREAM:
                 return pb.GetBytesResponse.FromString(message[5:]).data
 
-    def await_goaway(self):
-        """Returns the error code and the reason. Until then it answers pings."""
+    def await_frame(self, kind):
+        """Returns its payload. Until then it answers pings."""
         deadline = time.monotonic() + 120
-        while (read := self.read_frame())[0] != GOAWAY:
+        while (read := self.read_frame())[0] != kind:
             assert time.monotonic() < deadline, "it never came"
             if read[0] == PING:
                 self._socket.sendall(frame(PING, ACK, 0, read[2]))
-        return int.from_bytes(read[2][4:8], "big"), read[2][8:].decode()
+        return read[2]
+
+    def await_goaway(self):
+        """Returns the error code and the reason."""
+        payload = self.await_frame(GOAWAY)
+        return int.from_bytes(payload[4:8], "big"), payload[8:].decode()
 
     def stop_sending(self):
         self._sender.join()

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from tests.harness.observe import MIB, memory_mib, total
 
-# As kSocketBytes in server/admission/memory_plan.h.
-SOCKET_BYTES = 16 << 10
+# As kSocketBytes in server/limits/memory_plan.h.
+SOCKET_BYTES = 10 << 10
 
 
 @dataclass
@@ -17,12 +17,13 @@ class Figure:
 
 
 def most_kernel_mib(daemon):
-    """What the kernel may hold for the daemon's sockets, if the cap on connections is full."""
-    leased = total(daemon, "randen_budget_limit", budget="socket_memory")
-    return (leased + SOCKET_BYTES * total(daemon, "randen_connections_limit")) / MIB
+    """What the kernel may hold for the daemon's sockets now."""
+    leased = total(daemon, "randen_budget_used", budget="socket_memory")
+    return (leased + SOCKET_BYTES * total(daemon, "randen_connections")) / MIB
 
 
-def peak_memory(case, daemon):
+def peak_memory(case, daemon, kernel_mib=0):
     """A container's limit also counts the kernel's buffers, so the limit leaves room for them."""
-    limit = round(total(daemon, "randen_memory_limit_bytes") / MIB - most_kernel_mib(daemon))
+    kernel_mib = max(kernel_mib, most_kernel_mib(daemon))
+    limit = round(total(daemon, "randen_memory_limit_bytes") / MIB - kernel_mib)
     return Figure(case, memory_mib(daemon, "VmHWM"), "MiB at peak", limit)

@@ -17,7 +17,6 @@ _LIBRARIES = {
     ],
     "absl_random": ["absl_random_random"],
     "benchmark": ["benchmark"],
-    "event": ["libevent_core", "libevent_extra", "libevent_pthreads"],
     "grpc": ["grpc++"],
     "gtest_main": ["gmock_main"],
     "openssl": ["libssl", "libcrypto"],

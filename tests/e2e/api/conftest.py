@@ -2,7 +2,18 @@ import grpc
 import pytest
 from randen.v1 import random_pb2
 
+from tests.harness.connect import BINARY, JSON, ConnectStub
+from tests.harness.daemon import KEY, Daemon
 from tests.harness.rpcs import send
+
+
+@pytest.fixture(scope="session", params=["grpc", JSON, BINARY])
+def daemon(request):
+    """The shared daemon, whose stub makes unary calls by each protocol in turn."""
+    with Daemon(keys={"current": KEY}, connect=True) as running:
+        if request.param != "grpc":
+            running.stub = ConnectStub(running.connect_address, request.param, streams=running.stub)
+        yield running
 
 
 @pytest.fixture(scope="session")

@@ -79,6 +79,10 @@ def test_rpc_vectors(on_kernel):
     assert mismatches(on_kernel, VECTORS["cases"]) == []
 
 
+def test_rpc_vectors_and_long_requests_by_each_protocol(daemon, modelled):
+    assert mismatches(daemon, VECTORS["cases"] + modelled) == []
+
+
 def test_random_and_long_requests(on_kernel, modelled):
     assert mismatches(on_kernel, modelled) == []
 

@@ -108,8 +108,9 @@ def test_set_up_is_counted_as_the_api_page_says(refusal, generator, work):
 
 def test_a_passed_limit_is_named_in_a_structured_detail(daemon):
     def detail(request):
-        trailers = daemon.stub.GetBytes.future(request).exception().trailing_metadata()
-        return dict(trailers).get("randen.v1.errordetail-bin")
+        with pytest.raises(grpc.RpcError) as refused:
+            daemon.stub.GetBytes(request)
+        return dict(refused.value.trailing_metadata()).get("randen.v1.errordetail-bin")
 
     too_many = pb.GetBytesRequest(size=5_000_000)
     assert pb.ErrorDetail.FromString(detail(too_many)).passed_limit == "max_bytes"

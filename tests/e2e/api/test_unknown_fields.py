@@ -3,6 +3,7 @@
 import grpc
 import pytest
 
+from tests.harness.connect import JSON
 from tests.harness.rpcs import VECTORS, request_of, send
 
 FIELD_99 = b"\x98\x06\x01"
@@ -52,6 +53,8 @@ def errors_of(daemon, rpc, request):
 
 @pytest.mark.parametrize("extra, number", [(FIELD_99, 99), (FIELD_1_AS_A_FLOAT, 1)], ids=str)
 def test_an_unknown_field_in_any_message_of_any_request_is_refused(daemon, extra, number):
+    if getattr(daemon.stub, "content_type", None) == JSON:
+        pytest.skip("JSON has no field numbers; tests/e2e/server/test_http.py tries unknown names")
     covered = set()
     for rpc, fields in requests_with_every_kind_of_message():
         for place, _ in enumerate(messages_in(request_of(rpc, fields))):

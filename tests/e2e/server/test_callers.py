@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import time
 from contextlib import ExitStack, contextmanager
 
@@ -14,6 +15,7 @@ from randen.v1.random_pb2_grpc import RandomServiceStub
 
 from tests.e2e.server.starting import refused_start
 from tests.harness.certificates import Authority
+from tests.harness.connect import JSON, ConnectStub
 from tests.harness.daemon import KEY, KEY_ID, Daemon
 from tests.harness.observe import MIB, eventually, failure, pushback_seconds, total
 from tests.harness.programs import randen
@@ -48,7 +50,7 @@ class Teams:
         flags = [*flags, f"--callers={self.file}", f"--tls_client_ca={self.ca.cert}"]
         flags += [f"--keys={self.directory}/keys"] if keys else []
         flags += self.ca.issue("server").server_flags()
-        self.daemon = self._stack.enter_context(Daemon(*flags, tcp=True))
+        self.daemon = self._stack.enter_context(Daemon(*flags, tcp=True, connect=True))
         return self.daemon
 
     def write(self, callers):
@@ -63,6 +65,11 @@ class Teams:
     def stub(self, name, *names):
         return RandomServiceStub(self.channel(name, *names))
 
+    def http_stub(self, name):
+        uri = x509.UniformResourceIdentifier(f"spiffe://corp/{name}")
+        tls = self.ca.context(self.ca.issue(name, names=[uri]), "http/1.1")
+        return ConnectStub(self.daemon.connect_address, tls=tls, streams=self.stub(name))
+
 
 @contextmanager
 def teams_in(directory):
@@ -76,16 +83,17 @@ def teams(tmp_path):
         yield made
 
 
-@pytest.fixture(scope="module")
-def clients(tmp_path_factory):
+@pytest.fixture(scope="module", params=["stub", "http_stub"])
+def clients(request, tmp_path_factory):
     """A stub for each kind of client. The revoked one has drawn with the owner's key before."""
     with teams_in(tmp_path_factory.mktemp("teams")) as teams:
         callers = [entry(name, keys=name) for name in ("owner", "other", "revoked")]
         teams.start(callers, {"owner": KEY, "other": OTHER_KEY, "revoked": KEY})
-        stubs = {name: teams.stub(name) for name in ("owner", "other", "unnamed", "revoked")}
+        stub_of = getattr(teams, request.param)
+        stubs = {name: stub_of(name) for name in ("owner", "other", "unnamed", "revoked")}
         assert attempt(stubs["revoked"], "GetBytes", {"seed": "s", "key_id": KEY_ID})[0] == Code.OK
         teams.write(callers[:2])
-        eventually(lambda: stubs["revoked"].GetInfo.future(INFO).code() == Code.UNAUTHENTICATED)
+        eventually(lambda: attempt(stubs["revoked"], "GetInfo", None)[0] == Code.UNAUTHENTICATED)
         yield stubs
 
 
@@ -111,8 +119,12 @@ def attempt(stub, method, session):
         reply = list(reply) if method.startswith("Stream") else reply
     except grpc.RpcError as error:
         # The daemon closes a refused client's connection, which may cut a call off.
-        cut_off = error.code() == Code.UNAVAILABLE
-        return attempt(stub, method, session) if cut_off else (error.code(), error.details())
+        if error.code() != Code.UNAVAILABLE:
+            return error.code(), error.details()
+        reply = None
+    if reply is None:
+        time.sleep(0.1)
+        return attempt(stub, method, session)
     if method == "Batch" and (error := reply.results[0].error).code:
         return next(code for code in Code if code.value[0] == error.code), error.message
     return Code.OK, str(reply)
@@ -328,12 +340,38 @@ def test_more_connections_gain_a_caller_no_more_of_the_workers(teams):
     daemon = teams.start([entry("many"), entry("one")], {}, "--workers=1")
     stubs = {"many": [teams.stub("many") for _ in range(8)], "one": [teams.stub("one")] * 8}
     assert all(stub.GetInfo(INFO) for stub in stubs["many"] + stubs["one"])
-    costly, calls, finished = assign(2000, 256), [], []
-    for turn in range(200):
-        for name in stubs:
-            calls.append(stubs[name][turn % 8].Assign.future(costly))
-            calls[-1].add_done_callback(lambda _, name=name: finished.append(name))
-    eventually(lambda: len(finished) >= 150)
-    # Shared by connection, it would be one in nine.
-    assert finished[50:150].count("one") > 30
+    costly, calls = assign(2000, 256), []
+    assert all(stubs[name][0].Assign(costly).indices for name in stubs)
+
+    def drawn():
+        """By the daemon's own count, since a busy client sees replies late and out of order."""
+        metrics = daemon.metrics()
+        return [metrics[f'randen_caller_work_total{{caller="{name}"}}'] for name in stubs]
+
+    each = drawn()[0]
+    # Both callers have all their calls under way before the daemon draws any.
+    daemon.process.send_signal(signal.SIGSTOP)
+    try:
+        for turn in range(200):
+            calls += [stubs[name][turn % 8].Assign.future(costly) for name in stubs]
+    finally:
+        daemon.process.send_signal(signal.SIGCONT)
+    many, one = eventually(lambda: (work := drawn())[0] > 100 * each and work)
+    # Shared by connection, it would be an eighth as much.
+    assert one > many / 2
     assert not total(daemon, "randen_caller_refusals_total")
+
+
+def test_an_open_http_connection_shares_the_quota_and_loses_access(teams):
+    daemon = teams.start([entry("a", work_per_second=1000)], {})
+    assert teams.stub("a").Shuffle(pb.ShuffleRequest(size=1_000_000)).indices
+    connection = teams.http_stub("a").connect()
+    connection.request("POST", "/randen.v1.RandomService/GetInfo", "{}", {"Content-Type": JSON})
+    reply = connection.getresponse()
+    assert reply.status == 429 and b"(work_per_second)" in reply.read()
+    assert 900 < int(reply.headers["Retry-After"]) < 1010
+    teams.write([])
+    assert connection.sock.recv(1) == b""
+    connection.close()
+    eventually(lambda: total(daemon, "randen_connections_closed_total", reason="revoked") == 2)
+    eventually(lambda: 'caller="a"' not in daemon.get("/metrics"))

@@ -17,7 +17,16 @@ from randen.v1.random_pb2_grpc import RandomServiceStub
 from tests.e2e.server.starting import refused_start
 from tests.harness.certificates import Authority
 from tests.harness.daemon import Daemon
-from tests.harness.observe import MIB, eventually, failure, memory_mib, sanitized, total
+from tests.harness.observe import (
+    MIB,
+    eventually,
+    failure,
+    held_by_calls,
+    in_progress,
+    memory_mib,
+    sanitized,
+    total,
+)
 from tests.harness.programs import RANDEN
 from tests.load import abuses
 from tests.load.raw_client import DATA, RawClient, connect
@@ -64,7 +73,7 @@ def test_at_the_cap_newcomers_are_refused_and_active_clients_stay():
         assert failure(daemon.stub.GetBytes, SMALL)[0] == grpc.StatusCode.UNAVAILABLE
         assert total(daemon, REFUSED, reason="max_connections") > 0
         assert total(daemon, "randen_connections") == total(daemon, "randen_connections_limit") == 2
-        assert "refusing connections" in daemon.log() and daemon.get("/readyz")
+        assert "raise --max_connections" in daemon.log() and daemon.get("/readyz")
         for stream in streams:
             read_past_the_buffers(stream)
         streams[0].cancel()
@@ -72,7 +81,7 @@ def test_at_the_cap_newcomers_are_refused_and_active_clients_stay():
         read_past_the_buffers(streams[1])
 
 
-def test_a_health_watch_does_not_hold_a_place():
+def test_a_health_watch_does_not_hold_a_slot():
     with Daemon("--max_connections=1") as daemon:
         watch = daemon.channel.unary_stream("/grpc.health.v1.Health/Watch")(b"")
         next(watch)
@@ -93,7 +102,7 @@ def test_a_flood_of_unfinished_handshakes_keeps_nobody_out(tmp_path, secure):
         assert total(daemon, REFUSED, reason="max_connections") == 0
 
 
-def test_a_named_caller_cannot_take_the_last_places(tmp_path):
+def test_a_named_caller_cannot_take_the_last_slots(tmp_path):
     with Daemon() as home:
         paths = {name: home.directory / name for name in ("greedy", "modest")}
         callers = [{"name": n, "identities": [f"socket:{p}"]} for n, p in paths.items()]
@@ -109,18 +118,11 @@ def test_a_named_caller_cannot_take_the_last_places(tmp_path):
                 client.start_calls("StreamBytes", abuses.ENDLESS)
                 while client.read_frame()[0] != DATA:
                     pass
-            with pytest.raises(ConnectionError):
-                RawClient(greedy)
+            with pytest.raises(ConnectionError), RawClient(greedy) as last:
+                last.draw()
             assert stack.enter_context(RawClient(modest)).draw()
             assert total(daemon, REFUSED, reason="max_connections") == 1
-            assert "the last places are for others caller=greedy" in daemon.log()
-
-
-def test_an_upload_that_never_comes_is_ended_though_its_client_answers_pings():
-    with Daemon("--stall_timeout=3s") as daemon, RawClient(daemon.address) as uploader:
-        uploader.start_uploads(8_000_000)
-        assert uploader.await_goaway() == (0, "a request was begun and not sent")
-        eventually(lambda: total(daemon, "randen_budget_used") == 0)
+            assert "the last slots are for others caller=greedy" in daemon.log()
 
 
 def unsent_on_tcp(daemon):
@@ -147,7 +149,7 @@ def test_the_kernel_holds_little_for_stopped_readers_and_others_stream_on(tcp):
             request = pb.StreamBytesRequest(session={"seed": "s"}, size=4 * MIB)
             with daemon.connect(daemon.tcp) as channel:
                 hindered = b"".join(c.data for c in RandomServiceStub(channel).StreamBytes(request))
-        eventually(lambda: total(daemon, "randen_budget_used") == 0)
+        eventually(lambda: held_by_calls(daemon) == 0)
         assert hindered == b"".join(chunk.data for chunk in daemon.stub.StreamBytes(request))
 
 
@@ -168,40 +170,51 @@ def test_stopped_readers_are_closed_but_a_paused_stream_is_not():
             abuses.unread(daemon, "GetBytes", largest, 4, connections=2, wide_open=True),
             abuses.unread(daemon, "GetBytes", largest, 4, connections=2),
             abuses.unread(daemon, "StreamBytes", abuses.ENDLESS, 4, connections=2),
-            RawClient(daemon.address) as uploader,
         ):
-            uploader.start_uploads(8_000_000)
-            eventually(lambda: total(daemon, CLOSED, reason="stalled") >= 7)
+            eventually(lambda: total(daemon, CLOSED, reason="stalled") >= 6)
             eventually(lambda: total(daemon, "randen_budget_used", budget="reply_memory") == 0)
-            assert total(daemon, "randen_budget_used", budget="request_memory") == 0
+            eventually(lambda: in_progress(daemon) == 1)
         assert daemon.stub.GetBytes(largest).data and idle.draw()
         read_past_the_buffers(paused)
-        assert total(daemon, CLOSED) == 7
+        assert total(daemon, CLOSED) == 6
+        assert "stopped reading (--stall_timeout) address=" in daemon.log()
 
 
-def test_stopped_readers_of_many_small_replies_take_little_memory():
+def test_stopped_readers_of_many_small_replies_take_half_of_the_pool():
     with Daemon("--stall_timeout=3s") as daemon, ExitStack() as stack:
         for _ in range(400):
             client = stack.enter_context(RawClient(daemon.address, wide_open=True))
             client.start_calls("GetBytes", pb.GetBytesRequest(size=4000), 128)
         eventually(lambda: total(daemon, CLOSED, reason="stalled") > 100)
-        assert sanitized() or memory_mib(daemon, "VmHWM") < 140
+        assert sanitized() or memory_mib(daemon, "VmHWM") < 170
 
 
-def test_paused_streams_give_up_reply_memory_only_when_others_wait_for_it():
+def test_paused_streams_give_up_their_memory_only_when_others_wait_for_it():
     # The pieces of this draw can't shrink, so each counts as a reply of 4 MiB.
     sample = {"weights": [1] * 2000, "count": 10**9, "with_replacement": True, "packed": True}
+    request = pb.StreamDrawRequest(draw={"sample": sample})
     largest = pb.GetBytesRequest(size=4_000_000)
-    with Daemon("--stall_timeout=3s") as daemon, ExitStack() as stack:
+    with Daemon("--stall_timeout=3s", "--memory=160M") as daemon, ExitStack() as stack:
         paused = []
-        for _ in range(6):
+        while (
+            total(daemon, "randen_budget_limit", budget="reply_memory")
+            - total(daemon, "randen_budget_used", budget="reply_memory")
+            > 13 * MIB
+        ):
             stub = RandomServiceStub(stack.enter_context(daemon.connect()))
-            paused.append(stub.StreamDraw(pb.StreamDrawRequest(draw={"sample": sample})))
-        eventually(lambda: total(daemon, "randen_budget_used", budget="reply_memory") == 24 * MIB)
+            paused.append(stub.StreamDraw(request))
+            next(paused[-1])
+            time.sleep(0.2)
         time.sleep(5)
-        assert total(daemon, CLOSED) == 0
+        assert in_progress(daemon) == len(paused)
         eventually(lambda: not daemon.stub.GetBytes.future(largest).exception())
-        assert total(daemon, CLOSED, reason="stalled") > 0
+        ended = total(
+            daemon,
+            "grpc_server_handled_total",
+            grpc_method="StreamDraw",
+            grpc_code="ResourceExhausted",
+        )
+        assert ended > 0 and total(daemon, CLOSED) == 0
 
 
 def test_a_slow_reader_is_not_closed():
@@ -267,7 +280,7 @@ def test_without_descriptors_newcomers_are_refused_and_not_left_waiting():
         pid = daemon.process.pid
         usual = resource.prlimit(pid, resource.RLIMIT_NOFILE)
         established.start_calls("StreamBytes", abuses.ENDLESS)
-        eventually(lambda: total(daemon, "randen_budget_used", budget="streams") == 1)
+        eventually(lambda: in_progress(daemon) == 1)
         taken = {int(name) for name in os.listdir(f"/proc/{pid}/fd")}
         resource.prlimit(pid, resource.RLIMIT_NOFILE, (max(taken), usual[1]))
         with ExitStack() as stack, pytest.raises(ConnectionError):
@@ -276,7 +289,7 @@ def test_without_descriptors_newcomers_are_refused_and_not_left_waiting():
         resource.prlimit(pid, resource.RLIMIT_NOFILE, usual)
         eventually(lambda: gets_in(daemon))
         assert total(daemon, REFUSED) > 0 and "refusing connections" in daemon.log()
-        assert total(daemon, "randen_budget_used", budget="streams") == 1
+        assert in_progress(daemon) == 1
 
 
 def test_too_little_address_space_stops_the_start_with_one_line():

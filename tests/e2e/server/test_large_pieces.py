@@ -8,7 +8,8 @@ from randen.v1 import random_pb2 as pb
 from randen.v1.random_pb2_grpc import RandomServiceStub
 
 from tests.harness.daemon import Daemon
-from tests.harness.observe import MIB, eventually, total
+from tests.harness.observe import MIB, eventually, held_by_calls, total
+from tests.load import abuses
 
 SESSION = {"seed": "ahead"}
 ENDLESS = pb.StreamDrawRequest(draw={"shuffle": {"size": 2**32, "packed": True}})
@@ -42,19 +43,19 @@ def test_a_stalled_stream_holds_four_pieces_and_gives_them_back():
         eventually(lambda: used(daemon, "stream_memory") == 4 * MIB)
         assert all(used(daemon, "stream_memory") <= 4 * MIB for _ in range(20))
         stream.cancel()
-        eventually(lambda: used(daemon, "stream_memory") == used(daemon, "streams") == 0)
+        eventually(lambda: held_by_calls(daemon) == 0)
 
 
-def test_drawing_ahead_keeps_to_a_connections_half_of_the_budget():
+def test_drawing_ahead_takes_a_third_of_the_pool_at_most():
     with Daemon() as daemon, daemon.connect() as channel:
-        half = total(daemon, "randen_budget_limit", budget="stream_memory") / 2
+        third = total(daemon, "randen_budget_limit", budget="stream_memory") / 3
         streams = []
-        for _ in range(6):
+        for _ in range(20):
             streams.append(stalled(channel, ENDLESS))
-            assert used(daemon, "stream_memory") <= half
+            assert used(daemon, "stream_memory") <= third
         for stream in streams:
             stream.cancel()
-        eventually(lambda: used(daemon, "stream_memory") == used(daemon, "streams") == 0)
+        eventually(lambda: held_by_calls(daemon) == 0)
 
 
 def test_drawing_ahead_keeps_to_the_quota(tmp_path_factory):
@@ -80,11 +81,15 @@ def test_a_wide_sample_is_drawn_once_and_is_the_same_with_little_memory():
     def draw(daemon):
         pieces = daemon.stub.StreamDraw(pb.StreamDrawRequest(draw={"sample": sample}))
         data = b"".join(piece.result.sample.packed.data for piece in pieces)
-        eventually(lambda: used(daemon, "reply_memory") == 0)
         return data, total(daemon, "randen_queue_wait_seconds_count")
 
-    with Daemon("--memory=1G") as large, Daemon("--memory=184M", "--workers=1") as small:
-        (once, jobs), (in_pieces, more_jobs) = draw(large), draw(small)
+    with Daemon() as daemon:
+        once, jobs = draw(daemon)
+    with (
+        Daemon("--memory=160M") as daemon,
+        abuses.unread(daemon, "GetBytes", pb.GetBytesRequest(size=MIB), 34, connections=2),
+    ):
+        in_pieces, more_jobs = draw(daemon)
     assert jobs == 1 and more_jobs > 1
     assert once == in_pieces and len(numpy.unique(numpy.frombuffer(once, "<u8"))) == 10**6
 

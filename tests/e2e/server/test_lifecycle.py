@@ -9,7 +9,7 @@ from randen.v1 import random_pb2 as pb
 
 from tests.e2e.server.starting import refused_start
 from tests.harness.daemon import Daemon
-from tests.harness.observe import MIB, eventually, failure, total
+from tests.harness.observe import MIB, eventually, failure, in_progress, total
 from tests.load import abuses
 from tests.load.raw_client import RESET, RawClient
 
@@ -107,7 +107,7 @@ def test_a_frozen_client_does_not_hold_up_the_exit(wide_open):
 def test_a_stream_that_shutdown_cuts_ends_with_its_connection():
     with Daemon("--shutdown_timeout=1s") as daemon, RawClient(daemon.address) as client:
         client.start_calls("StreamBytes", abuses.ENDLESS)
-        eventually(lambda: total(daemon, "randen_budget_used", budget="streams") == 1)
+        eventually(lambda: in_progress(daemon) == 1)
         daemon.process.terminate()
         # A reset would be INTERNAL to grpc-go, where a closed connection is UNAVAILABLE.
         with pytest.raises(ConnectionError):

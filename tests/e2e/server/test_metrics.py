@@ -24,7 +24,7 @@ def test_every_series_is_there_from_the_start_and_in_the_manual(tmp_path):
         assert metrics[f'grpc_server_handling_seconds_bucket{{{labels},le="+Inf"}}'] == 0
     assert metrics[f'randen_kernel_info{{kernel="{info.kernel}"}}'] == 1
     assert metrics[f'randen_build_info{{version="{info.version}"}}'] == 1
-    assert metrics[f'randen_key_info{{key_id="{KEY_ID}",current="true"}}'] == 1
+    assert metrics[f'randen_key_info{{current="true",key_id="{KEY_ID}"}}'] == 1
     assert metrics["process_resident_memory_bytes"] > 1e6
 
     manual = (ROOT / "docs/reference/daemon.md").read_text()

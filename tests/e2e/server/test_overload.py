@@ -13,13 +13,15 @@ from tests.harness.observe import (
     MIB,
     eventually,
     failure,
+    held_by_calls,
+    in_progress,
     memory_mib,
     pushback_seconds,
     sanitized,
     total,
 )
 from tests.harness.programs import randen
-from tests.load import abuses
+from tests.load import abuses, bursts
 from tests.load.abuses import REFUSALS
 from tests.load.raw_client import RawClient
 
@@ -28,18 +30,14 @@ LARGE = pb.GetBytesRequest(size=MIB)
 LARGEST = pb.GetBytesRequest(size=4_000_000)
 
 
-def in_progress(daemon):
-    return total(daemon, "grpc_server_started_total") - total(daemon, "grpc_server_handled_total")
-
-
 @pytest.mark.parametrize("name", abuses.ABUSES)
 def test_memory_stays_bounded_and_small_calls_succeed(name):
-    with Daemon() as daemon:
+    with Daemon(connect=True) as daemon:
         with abuses.ABUSES[name](daemon):
             assert len(daemon.stub.GetBytes(pb.GetBytesRequest(size=32)).data) == 32
             stream = daemon.stub.StreamBytes(pb.StreamBytesRequest(size=100_000))
             assert sum(len(chunk.data) for chunk in stream) == 100_000
-        eventually(lambda: in_progress(daemon) == total(daemon, "randen_budget_used") == 0)
+        eventually(lambda: in_progress(daemon) == held_by_calls(daemon) == 0)
         assert sanitized() or memory_mib(daemon, "VmHWM") < abuses.MEMORY_LIMIT_MIB
         assert len(daemon.stub.GetBytes(LARGE).data) == MIB
 
@@ -53,7 +51,7 @@ def test_idle_memory():
 
 @contextmanager
 def no_room_for_the_largest(daemon):
-    with abuses.unread(daemon, "GetBytes", LARGEST, 40, connections=8):
+    with abuses.unread(daemon, "GetBytes", LARGEST, 80, connections=8):
         eventually(lambda: in_progress(daemon) == 0)
         yield
 
@@ -66,9 +64,10 @@ def test_a_client_that_stops_reading_leaves_room_for_others(wide_open):
         assert len(daemon.stub.GetBytes(LARGEST).data) == LARGEST.size
 
 
-def test_calls_that_wait_are_limited():
+def test_calls_that_wait_for_a_client_that_does_not_read_are_refused():
     with Daemon() as daemon, abuses.pipelined_calls(daemon):
-        eventually(lambda: total(daemon, REFUSALS, limit="queued_calls") > 0)
+        eventually(lambda: in_progress(daemon) == 0)
+        assert total(daemon, REFUSALS, limit="reply_memory") > 1900
 
 
 def test_many_unread_replies_refuse_large_calls_but_not_smaller_ones():
@@ -91,41 +90,38 @@ def test_a_call_that_waits_for_memory_holds_no_worker():
 def test_an_upload_without_room_is_refused_before_it_is_sent():
     request = pb.ShuffleRequest(items=[bytes(MIB)] * 7, count=1)
     with Daemon() as daemon, ExitStack() as hoarders:
-        for _ in range(3):
-            hoarders.enter_context(RawClient(daemon.address)).start_uploads(8_000_000, times=3)
-        eventually(lambda: total(daemon, REFUSALS, limit="request_memory") >= 6)
+        for _ in range(16):
+            hoarders.enter_context(RawClient(daemon.address)).start_uploads(8_000_000)
+        eventually(lambda: total(daemon, REFUSALS, limit="request_memory") > 0)
         error = daemon.stub.Shuffle.future(request).exception()
         assert error.code() == EXHAUSTED and error.details().endswith("(request_memory)")
         assert pushback_seconds(error) > 0
+        assert total(daemon, "randen_budget_used", budget="request_memory") > 80 * MIB
         assert daemon.stub.Sample(pb.SampleRequest(weights=[1] * 10_000, count=1)).indices
         hoarders.close()
         eventually(lambda: total(daemon, "randen_budget_used", budget="request_memory") == 0)
         assert daemon.stub.Shuffle(request).items
 
 
-def test_a_burst_of_large_calls_waits_its_turn(daemon):
-    calls = [daemon.stub.GetBytes.future(LARGE) for _ in range(60)]
-    assert len({call.result().data[-16:] for call in calls}) == 60
+@pytest.mark.parametrize("burst", bursts.BURSTS)
+def test_a_client_that_is_alone_and_reads_its_replies_is_never_refused(burst):
+    with Daemon() as daemon:
+        assert bursts.failures(daemon, burst) == total(daemon, REFUSALS) == 0
+        assert sanitized() or memory_mib(daemon, "VmHWM") < abuses.MEMORY_LIMIT_MIB
 
 
-def test_a_client_gets_half_of_the_streams_and_stalled_ones_change_no_result():
+def test_stalled_streams_shrink_the_pieces_of_others_but_change_no_result():
     request = pb.StreamBytesRequest(session={"seed": "s"}, size=MIB)
     with Daemon() as daemon:
         unhindered = [chunk.data for chunk in daemon.stub.StreamBytes(request)]
         with abuses.stalled_streams_on_many_connections(daemon):
             hindered = [chunk.data for chunk in daemon.stub.StreamBytes(request)]
             assert len(hindered) > len(unhindered) and b"".join(hindered) == b"".join(unhindered)
-        eventually(lambda: total(daemon, "randen_budget_used") == 0)
-
-        half = int(total(daemon, "randen_budget_limit", budget="streams")) // 2
-        small_chunks = pb.StreamBytesRequest(unbounded=True, chunk_size=100_000)
-        with abuses.unread(daemon, "StreamBytes", small_chunks, half + 10):
-            eventually(lambda: total(daemon, "randen_budget_used", budget="streams") == half)
-            assert list(daemon.stub.StreamBytes(request))
+        eventually(lambda: held_by_calls(daemon) == 0)
 
 
 def test_a_streamed_draw_is_the_same_when_its_request_is_parsed_for_each_piece():
-    items = [b"%d" % i for i in range(400_000)]
+    items = [b"%d" % i for i in range(700_000)]
     sample = {
         "session": {"seed": "s"},
         "items": items,
@@ -152,7 +148,7 @@ def test_a_flood_of_costly_calls_does_not_keep_another_client_waiting():
     request = pb.AssignRequest(session={"seed": "s"}, units=units, arms=arms)
     with Daemon() as daemon, daemon.connect() as greedy:
         flood = [RandomServiceStub(greedy).Assign.future(request) for _ in range(400)]
-        eventually(lambda: total(daemon, "randen_budget_used", budget="queued_calls") > 200)
+        eventually(lambda: in_progress(daemon) > 200)
         assert len(daemon.stub.Assign(request).indices) == 2000
         assert sum(not call.done() for call in flood) > 100
         assert total(daemon, "randen_queue_wait_seconds_sum") > 0

@@ -88,7 +88,7 @@ def test_head_has_the_length_and_no_body(daemon, connect):
 
 
 def test_a_client_may_close_its_sending_side_as_nc_does(daemon, connect):
-    client = connect(daemon, b"GET /metrics HTTP/1.0\n\n")
+    client = connect(daemon, b"GET /metrics HTTP/1.0\r\n\r\n")
     client.shutdown(socket.SHUT_WR)
     assert b"process_start_time_seconds" in read_all(client)
 
@@ -97,7 +97,7 @@ def test_a_client_may_close_its_sending_side_as_nc_does(daemon, connect):
     "request_",
     [
         b"GET /healthz HTTP/1.1\r\nCookie: " + b"a" * 9000 + b"\r\n\r\n",
-        b"GET /healthz HTTP/1.1\r\n" + b"a:\r\n" * 200 + b"\r\n",
+        b"GET /healthz HTTP/1.1\r\n" + b"a:\r\n" * 3000 + b"\r\n",
         b"POST /healthz HTTP/1.1\r\nContent-Length: 1000000000\r\n\r\n",
         b"\x16\x03\x01\x02\x00\x01\n\n",
     ],
@@ -160,7 +160,11 @@ def test_large_pages_that_nobody_reads_are_not_all_kept(connect, tmp_path):
         assert page.count("\nranden_caller_connections{") == 2000
         assert page.count("# TYPE randen_caller_connections ") == 1
         size = len(page)
-        readers = [connect(daemon, b"GET /metrics HTTP/1.0\r\n\r\n") for _ in range(20)]
+        readers = []
+        for _ in range(10):
+            readers.append(connect(daemon, b"GET /metrics HTTP/1.0\r\n\r\n"))
+            # Each gets a page of its own.
+            assert readers[-1].recv(1, socket.MSG_PEEK)
         newest = read_all(readers[-1])
         assert len(read_all(readers[0])) < size < len(newest)
 

@@ -5,7 +5,9 @@ from contextlib import ExitStack
 
 import grpc
 import pytest
+from cryptography import x509
 from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import rsa
 from randen.v1 import random_pb2 as pb
 from randen.v1.random_pb2_grpc import RandomServiceStub
 
@@ -198,3 +200,41 @@ def test_what_allows_an_address_beyond_loopback(ca):
     mutual = [*ca.issue("server").server_flags(), f"--tls_client_ca={ca.cert}"]
     for flags in (mutual, ["--allow_unauthenticated"]):
         assert "key directory" in refused_start("--listen=0.0.0.0:0", "--keys=/missing", *flags)
+
+
+def test_authorities_of_one_name_and_two_key_types_drop_nobody(ca, tmp_path):
+    keys = {"old": rsa.generate_private_key(65537, 2048), "new": None}
+    pair = [Authority(tmp_path, name, key=key, subject="clients") for name, key in keys.items()]
+    bundle = tmp_path / "bundle"
+    bundle.write_bytes(b"".join(one.cert.read_bytes() for one in pair))
+    flags = [*ca.issue("server").server_flags(), f"--tls_client_ca={bundle}", "--loops=1"]
+    with Daemon(*flags, tcp=True) as daemon, ExitStack() as stack:
+        contexts = [ca.context(one.issue(f"client{i}")) for i, one in enumerate(pair)]
+        clients = [stack.enter_context(RawClient(daemon.tcp, tls)) for tls in contexts]
+        # Each second the daemon compares the authorities' keys.
+        for _ in range(30):
+            assert all(client.draw() for client in clients)
+            time.sleep(0.1)
+
+
+@pytest.mark.parametrize("kept", [1, 10, 27, 28, 200, -10])
+def test_authorities_that_are_cut_short_are_not_taken(ca, tmp_path, kept):
+    bundle = tmp_path / "bundle"
+    bundle.write_bytes(ca.cert.read_bytes() + Authority(tmp_path, "two").cert.read_bytes()[:kept])
+    flags = [*ca.issue("server").server_flags(), f"--tls_client_ca={bundle}"]
+    assert "certificate 2 is damaged" in refused_start("--listen=127.0.0.1:0", *flags)
+
+
+def test_a_certificate_with_a_spiffe_id_must_be_a_valid_svid(ca):
+    spiffe, other = map(x509.UniformResourceIdentifier, ["spiffe://corp/a", "https://corp/a"])
+    is_ca = [x509.BasicConstraints(ca=True, path_length=None)]
+    with Daemon(*ca.issue("server").server_flags(), f"--tls_client_ca={ca.cert}", tcp=True) as d:
+        assert gets_in(ca.channel(d.tcp, ca.issue("good", names=[spiffe, x509.DNSName("a")])))
+        assert gets_in(ca.channel(d.tcp, ca.issue("no-svid", names=[other], extensions=is_ca)))
+        for names, extensions, cause in [
+            ([spiffe, other], [], "no other URI"),
+            ([spiffe], is_ca, "CA:TRUE"),
+        ]:
+            with ca.channel(d.tcp, ca.issue("bad", names=names, extensions=extensions)) as channel:
+                code, message = failure(RandomServiceStub(channel).GetInfo, pb.GetInfoRequest())
+            assert code == grpc.StatusCode.UNAUTHENTICATED and cause in message and cause in d.log()

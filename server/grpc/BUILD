@@ -1,0 +1,11 @@
+load("//server:folder.bzl", "server_folder")
+
+server_folder(
+    name = "grpc",
+    deps = [
+        "//proto:health",
+        "//proto:reflection",
+        "//proto:service",
+        "//server/calls",
+    ],
+)

@@ -1,0 +1,123 @@
+#include "server/grpc/frames.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "server/limits/refusal.h"
+
+namespace randen::http2 {
+namespace {
+
+std::string Number(uint32_t number, int bytes = 4) {
+  std::string text;
+  while (bytes-- > 0) text += static_cast<char>(number >> (8 * bytes));
+  return text;
+}
+
+// A string literal of HPACK (RFC 7541, 5.1 and 5.2), with no Huffman code.
+std::string Literal(std::string_view text) {
+  constexpr size_t kMostInSevenBits = 127;
+  if (text.size() < kMostInSevenBits) return absl::StrCat(Number(text.size(), 1), text);
+  std::string length = Number(kMostInSevenBits, 1);
+  size_t rest = text.size() - kMostInSevenBits;
+  for (; rest > kMostInSevenBits; rest >>= 7) length += Number(rest | 0x80, 1);
+  return absl::StrCat(length, Number(rest, 1), text);
+}
+
+void Skip(std::string_view& bytes, uint64_t count) {
+  bytes.remove_prefix(std::min<uint64_t>(count, bytes.size()));
+}
+
+// Takes an integer of HPACK (5.1) that starts in the low `bits` of the first byte.
+uint64_t TakeInteger(std::string_view& bytes, int bits) {
+  const auto take = [&]() -> uint64_t {
+    const uint8_t byte = bytes.empty() ? 0 : bytes.front();
+    Skip(bytes, 1);
+    return byte;
+  };
+  const uint64_t most = (1 << bits) - 1;
+  uint64_t number = take() & most;
+  for (int shift = 0, more = number == most; more != 0; shift = std::min(shift + 7, 32)) {
+    const uint64_t byte = take();
+    number += (byte & 0x7f) << shift;
+    more = byte >= 0x80;
+  }
+  return number;
+}
+
+// Takes a field (6.1 and 6.2) or a change of the table's size (6.3).
+void SkipField(std::string_view& bytes) {
+  const uint8_t first = bytes.front();
+  const int bits = first >= 0x80 ? 7 : first >= 0x40 ? 6 : first >= 0x20 ? 5 : 4;
+  const bool has_name = TakeInteger(bytes, bits) == 0;
+  if (bits == 7 || bits == 5) return;
+  if (has_name) Skip(bytes, TakeInteger(bytes, 7));
+  Skip(bytes, TakeInteger(bytes, 7));
+}
+
+}  // namespace
+
+uint32_t ReadNumber(std::string_view bytes) {
+  uint32_t number = 0;
+  for (const uint8_t byte : bytes) number = number << 8 | byte;
+  return number;
+}
+
+Header Header::Parse(std::string_view bytes) {
+  return {.length = ReadNumber(bytes.substr(0, 3)),
+          .type = static_cast<Type>(bytes[3]),
+          .flags = static_cast<uint8_t>(bytes[4]),
+          .stream = ReadNumber(bytes.substr(5, 4)) & kLastStream};
+}
+
+// A field takes at least one byte, so each byte that can't be read counts as one.
+size_t MostFields(const Header& frame, std::string_view payload) {
+  if (frame.type != Type::kHeaders) return frame.length;
+  payload = payload.substr(0, frame.length);
+  size_t fields = frame.length - payload.size();
+  Skip(payload, frame.has(kHasPriority) ? 5 : 0);
+  for (; !payload.empty(); ++fields) SkipField(payload);
+  return fields;
+}
+
+std::string Frame(Type type, uint8_t flags, uint32_t stream, std::string_view payload) {
+  return absl::StrCat(Number(payload.size(), 3), Number(static_cast<uint8_t>(type), 1),
+                      Number(flags, 1), Number(stream), payload);
+}
+
+std::string Field(std::string_view name, std::string_view value) {
+  return absl::StrCat(Number(0, 1), Literal(name), Literal(value));
+}
+
+std::string Reset(uint32_t stream, Error error) {
+  return Frame(Type::kReset, 0, stream, Number(static_cast<uint8_t>(error)));
+}
+
+std::string Ping() { return Frame(Type::kPing, 0, 0, "reading?"); }
+
+std::string WindowUpdate(uint32_t stream, uint32_t bytes) {
+  return Frame(Type::kWindowUpdate, 0, stream, Number(bytes));
+}
+
+std::string GoAway(uint32_t last_stream, Error error, std::string_view reason) {
+  return Frame(Type::kGoAway, 0, 0,
+               absl::StrCat(Number(last_stream), Number(static_cast<uint8_t>(error)), reason));
+}
+
+std::string StatusResponse(uint32_t stream, const absl::Status& status) {
+  // If the client has just shrunk its table, the next block must set the size (RFC 9113, 4.3.1).
+  // gRPC is told to use no table either, so 0 is always right.
+  constexpr std::string_view kNoTable = "\x20";
+  std::string fields =
+      absl::StrCat(kNoTable, Field(":status", "200"), Field("content-type", "application/grpc"),
+                   Field("grpc-status", absl::StrCat(status.raw_code())),
+                   Field("grpc-message", absl::StrReplaceAll(status.message(), {{"%", "%25"}})));
+  if (const std::optional<std::string> wait = PushbackOf(status)) {
+    fields += Field(kPushbackTrailer, *wait);
+  }
+  return Frame(Type::kHeaders, kEndStream | kEndHeaders, stream, fields);
+}
+
+}  // namespace randen::http2

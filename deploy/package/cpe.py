@@ -5,7 +5,6 @@ _PRODUCTS = {
     "c-ares": ["c-ares:c-ares", "c-ares_project:c-ares"],
     "libabseil": ["abseil:common_libraries"],
     "libboost-headers": ["boost:boost"],
-    "libevent": ["libevent_project:libevent"],
     "libgcc": ["gnu:gcc"],
     "libgrpc": ["grpc:grpc"],
     "libprotobuf": ["google:protobuf", "google:protobuf-cpp"],

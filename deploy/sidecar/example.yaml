@@ -35,6 +35,7 @@ spec:
           restartPolicy: Always
           args:
             - --listen=unix:/run/randend/randend.sock
+            - --listen_http=$(LISTEN_HTTP)
             # Only containers that mount the volume reach the socket, whatever user they run as.
             - --socket_mode=0666
             - --keys=/etc/randend/keys
@@ -42,6 +43,8 @@ spec:
             # Probes and Prometheus dial the pod's address.
             - --metrics=0.0.0.0:7311
           env:
+            # For JSON over HTTP, set it to unix:/run/randend/http.sock.
+            - {name: LISTEN_HTTP, value: ""}
             - name: MEMORY_LIMIT
               valueFrom:
                 resourceFieldRef: {resource: limits.memory}

@@ -85,6 +85,7 @@ class Gate {
 
   // The bytes of the call's request that gRPC has been given, or nothing if it is not open.
   std::optional<uint64_t> RequestBytesOf(uint32_t stream) const;
+  bool AtFrameBoundary() const { return frame_left_ == 0 && header_block_ == 0; }
   bool has_calls() const { return !calls_.empty() || !AtFrameBoundary(); }
   // Whether it has one whose response has not begun.
   bool has_unanswered_calls() const { return unanswered_ > 0; }
@@ -114,7 +115,6 @@ class Gate {
     std::string_view reason;
   };
 
-  bool AtFrameBoundary() const { return frame_left_ == 0 && header_block_ == 0; }
   std::optional<Violation> Check(const http2::Header& frame) const;
   // These two return false if the frame must wait. `payload` is what has come after its header.
   bool Enter(const http2::Header& frame, std::string_view payload, int& started);

@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "grpc/event_engine/slice_buffer.h"
+#include "grpcpp/resource_quota.h"
 
 namespace randen {
 namespace {
@@ -21,6 +22,8 @@ using grpc_event_engine::experimental::Slice;
 constexpr uint64_t kOwnMemory = kCallBytes + kFreeRequestBytes;
 // A client that leaves this much of the gate's answers unread is not read from either.
 constexpr size_t kMostOwnFrames = 4 << 10;
+// Past it, a client waits.
+constexpr int kMaxCallsPerConnection = 2048;
 
 constexpr std::string_view kWrongProtocol =
     "HTTP/1.1 505 HTTP Version Not Supported\r\n"
@@ -74,6 +77,22 @@ GrpcProtocol::GrpcProtocol(Resources& resources, Connection& connection, const S
       serve_(serve),
       client_(resources, connection),
       gate_(*this, resources.plan.max_request_bytes) {}
+
+void GrpcProtocol::SetLimits(grpc::ServerBuilder& builder, const MemoryPlan& plan) {
+  // The gate keeps to tighter limits than these, which stand behind it.
+  builder.SetMaxReceiveMessageSize(plan.max_request_bytes);
+  builder.SetResourceQuota(grpc::ResourceQuota().Resize(plan.total));
+  builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, kMaxCallsPerConnection);
+  // gRPC inflates a request whole before it looks at its size.
+  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
+  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
+
+  // The gate relies on these. Probing the bandwidth would widen the windows and the frames.
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, http2::kInitialWindow);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_FRAME_SIZE, http2::kMaxFrameBytes);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_HPACK_TABLE_SIZE_ENCODER, 0);
+}
 
 std::shared_ptr<GrpcProtocol> GrpcProtocol::Of(const grpc::CallbackServerContext& call,
                                                const Connections& connections) {

@@ -7,6 +7,7 @@
 
 #include "absl/functional/any_invocable.h"
 #include "grpc/event_engine/event_engine.h"
+#include "grpcpp/server_builder.h"
 #include "grpcpp/server_context.h"
 #include "server/calls/call.h"
 #include "server/grpc/gate.h"
@@ -24,6 +25,9 @@ class GrpcProtocol final : public Protocol, private Gate::Host {
   // `serve` must outlive it.
   GrpcProtocol(Resources& resources, Connection& connection, const Serve& serve);
 
+  // The server that is given the connections must have these.
+  static void SetLimits(grpc::ServerBuilder& builder, const MemoryPlan& plan);
+
   // That of a call's connection, which the result keeps. Null if it has closed. Thread-safe.
   static std::shared_ptr<GrpcProtocol> Of(const grpc::CallbackServerContext& call,
                                           const Connections& connections);
@@ -31,6 +35,7 @@ class GrpcProtocol final : public Protocol, private Gate::Host {
   // The status that the client got for a call for which that is null.
   static absl::StatusCode EndingOfUntraced(const grpc::CallbackServerContext& call);
 
+  const Gate& gate() const { return gate_; }
   Client& client() { return client_; }
   // For a call that gRPC reports as cancelled. It finds the status that the client got.
   // Thread-safe.

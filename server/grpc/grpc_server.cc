@@ -12,29 +12,10 @@
 namespace randen {
 namespace {
 
-// Past it, a client waits.
-constexpr int kMaxCallsPerConnection = 2048;
-
-void SetTransportLimits(grpc::ServerBuilder& builder, const MemoryPlan& plan,
-                        absl::Duration max_connection_age) {
+void SetTimes(grpc::ServerBuilder& builder, absl::Duration max_connection_age) {
   const auto set_time = [&](const char* name, absl::Duration time) {
     builder.AddChannelArgument(name, static_cast<int>(absl::ToInt64Milliseconds(time)));
   };
-  // The gate keeps to tighter limits than these, which stand behind it.
-  builder.SetMaxReceiveMessageSize(plan.max_request_bytes);
-  builder.SetResourceQuota(grpc::ResourceQuota().Resize(plan.total));
-  builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, kMaxCallsPerConnection);
-  // gRPC inflates a request whole before it looks at its size.
-  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
-  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
-
-  // The gate relies on these. Probing the bandwidth would widen the windows and the frames.
-  builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
-  builder.AddChannelArgument(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, http2::kInitialWindow);
-  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_FRAME_SIZE, http2::kMaxFrameBytes);
-  builder.AddChannelArgument(GRPC_ARG_HTTP2_HPACK_TABLE_SIZE_ENCODER, 0);
-
-  builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
   set_time(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, absl::Seconds(20));
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   set_time(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, absl::Seconds(5));
@@ -68,7 +49,9 @@ GrpcServer::GrpcServer(Resources& resources, const Connections& connections,
   grpc::EnableDefaultHealthCheckService(true);
   grpc::ServerBuilder builder;
   builder.RegisterService(&parts_->service).RegisterCallbackGenericService(&parts_->reflection);
-  SetTransportLimits(builder, resources.plan, max_connection_age);
+  GrpcProtocol::SetLimits(builder, resources.plan);
+  SetTimes(builder, max_connection_age);
+  builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
   // TLS has been taken off by the time that gRPC reads.
   builder.experimental().AddPassiveListener(grpc::InsecureServerCredentials(), parts_->listener);
   parts_->server = builder.BuildAndStart();

@@ -117,10 +117,10 @@ tests:
   - name: limits come near
     interval: 1m
     input_series:
-      - {series: 'randen_budget_used{instance="a", budget="streams"}', values: 80x40}
-      - {series: 'randen_budget_limit{instance="a", budget="streams"}', values: 100x40}
-      - {series: 'randen_budget_used{instance="one greedy client", budget="streams"}', values: 50x40}
-      - {series: 'randen_budget_limit{instance="one greedy client", budget="streams"}', values: 100x40}
+      - {series: 'randen_budget_used{instance="a", budget="reply_memory"}', values: 80x40}
+      - {series: 'randen_budget_limit{instance="a", budget="reply_memory"}', values: 100x40}
+      - {series: 'randen_budget_used{instance="one greedy client", budget="reply_memory"}', values: 50x40}
+      - {series: 'randen_budget_limit{instance="one greedy client", budget="reply_memory"}', values: 100x40}
       - {series: 'randen_connections{instance="a"}', values: 90x40}
       - {series: 'randen_connections_limit{instance="a"}', values: 100x40}
       - {series: 'randen_connections{instance="brief"}', values: 10x30 100x10}
@@ -138,9 +138,9 @@ tests:
       - alertname: RandendBudgetNearlyFull
         eval_time: 40m
         exp_alerts:
-          - exp_labels: {severity: warning, instance: a, budget: streams}
+          - exp_labels: {severity: warning, instance: a, budget: reply_memory}
             exp_annotations:
-              summary: a has used most of its streams budget
+              summary: a has used most of its reply_memory budget
               description: Refusals come next. Add replicas, or raise the memory limit.
       - alertname: RandendConnectionsNearlyFull
         eval_time: 40m

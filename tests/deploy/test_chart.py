@@ -47,6 +47,16 @@ def test_defaults_are_closed_and_stay_available():
     assert "Egress" in policy["policyTypes"] and "egress" not in policy
 
 
+def test_http_is_off_until_it_is_asked_for_and_then_has_the_same_clients():
+    assert "7312" not in str(chart())
+    objects = chart(http={"enabled": True})
+    assert "--listen_http=0.0.0.0:7312" in container(objects)["args"]
+    for service in (each for each in objects if each["kind"] == "Service"):
+        assert {"name": "https", "port": 7312, "targetPort": "http"} in service["spec"]["ports"]
+    rules = only("NetworkPolicy", objects)["spec"]["ingress"]
+    assert [{"port": "grpc"}, {"port": "http"}] in [rule["ports"] for rule in rules]
+
+
 def test_no_peers_means_nobody():
     policy = only("NetworkPolicy", chart(networkPolicy={"clients": []}))["spec"]
     assert [rule["ports"] for rule in policy["ingress"]] == [[{"port": "metrics"}]]

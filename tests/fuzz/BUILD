@@ -19,6 +19,22 @@ load("//tools/bazel:cc.bzl", "randen_cc_binary")
             ],
         ),
         (
+            "gate",
+            [],
+            [
+                "//server:testing",
+                "//server/grpc",
+            ],
+        ),
+        (
+            "http",
+            [],
+            [
+                "//server:testing",
+                "//server/http",
+            ],
+        ),
+        (
             "key_file",
             [],
             ["//core/keys"],

@@ -1,6 +1,7 @@
 """Makes the fuzzers' first inputs, and their key, from the vectors: seeds.py DIRECTORY."""
 
 import json
+import random
 import sys
 from base64 import b64encode, urlsafe_b64encode
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 from randen.v1 import random_pb2
 
 from tests.harness.rpcs import VECTORS, request_of
+from tests.load.abuses import http_request
 from tests.model.rng import Rng, blob, var
 from tests.model.session_token import fields_of, join_fields
 from tests.vectors.rng_cases import CASES, rng_vectors
@@ -63,6 +65,24 @@ def callers_files():
         yield from (text.encode(), f"{text}\r\n".encode("utf-8-sig"))
 
 
+def frames():
+    """The gate's fuzzer reads its input as choices, so any bytes make frames."""
+    choices = random.Random(1)
+    return (choices.randbytes(200) for _ in range(100))
+
+
+def http_requests():
+    for case in VECTORS["cases"][::20]:
+        yield http_request(case["rpc"], json.dumps(case["request"]).encode())
+    info = http_request("GetInfo", b"{}")
+    yield info * 2
+    yield info.replace(b"json", b"proto\r\nExpect: 100-continue\r\nConnect-Timeout-Ms: 5")
+    yield (
+        info.replace(b"Content-Length: 2", b"Transfer-Encoding: chunked")[:-2]
+        + b"2\r\n{}\r\n0\r\n\r\n"
+    )
+
+
 if __name__ == "__main__":
     root = Path(sys.argv[1])
     seeds = {
@@ -71,6 +91,8 @@ if __name__ == "__main__":
         "record": records,
         "key_file": key_files,
         "callers": callers_files,
+        "gate": frames,
+        "http": http_requests,
     }
     for target, inputs in seeds.items():
         (root / target).mkdir()

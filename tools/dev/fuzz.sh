@@ -1,7 +1,7 @@
 # shellcheck shell=bash
-# Fuzz requests, tokens, records, key files and callers files for SECONDS; without, make a short run from a fixed seed
+# Fuzz all that reads a client's or a user's bytes for SECONDS; without, make a short run from a fixed seed
 
-targets=(request token record key_file callers)
+targets=(request token record key_file callers gate http)
 use_tools tools/env/sanitizers.yml
 bazel build --config=asan "${targets[@]/#///tests/fuzz:}"
 programs=$(bazel info --config=asan bazel-bin)/tests/fuzz

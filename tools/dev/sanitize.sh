@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Run the C++ and end-to-end tests under asan (with UBSan), under tsan, or by default both
+# Run the C++ and end-to-end tests under asan (with UBSan), under tsan, or by default both; `quick` is CI's part
 
 # sanitize CONFIG BAZEL_PATTERN...
 sanitize() {
@@ -12,13 +12,18 @@ sanitize() {
     --numprocesses="$(nproc)" --dist=loadfile tests/e2e/{api,cli,server}
 }
 
-if [[ ! ${1:-} =~ ^(asan|tsan|)$ ]]; then
-  echo "usage: ./dev sanitize [asan|tsan]" >&2
+if [[ ! ${1:-} =~ ^(asan|tsan|quick|)$ ]]; then
+  echo "usage: ./dev sanitize [asan|tsan|quick]" >&2
   exit 2
 fi
 use_tools tools/env/sanitizers.yml
 ASAN_SYMBOLIZER_PATH=$(command -v llvm-symbolizer)
 export ASAN_SYMBOLIZER_PATH TSAN_SYMBOLIZER_PATH=$ASAN_SYMBOLIZER_PATH
+if [[ ${1:-} == quick ]]; then
+  bazel build --config=asan //server:randend
+  RANDEN_BIN=$(bazel info --config=asan bazel-bin) exec python -m pytest -q \
+    --numprocesses="$(nproc)" tests/e2e/server/test_{http,transport}.py
+fi
 # A test compares the CLI with it. It is not instrumented, since Python isn't.
 bazel build //client/python-engine
 

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Run the unit, model, end-to-end and client tests, and a short fuzz
+# Run the unit, model, end-to-end and client tests, a short fuzz, and a few under ASan
 bazel test //...
 # More workers than cores, since many tests wait for a daemon's timers.
 python -m pytest -q --numprocesses="$(($(nproc) + 3))" --dist=loadfile
@@ -7,3 +7,4 @@ python -m pytest -q --numprocesses="$(($(nproc) + 3))" --dist=loadfile
 ./dev wasm --check
 ./dev test-typescript
 ./dev fuzz
+./dev sanitize quick

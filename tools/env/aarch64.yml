@@ -6,7 +6,6 @@ channels:
 dependencies:
   - libabseil=20260107.1
   - libboost-headers=1.90.0
-  - libevent=2.1.12
   - libgcc-devel_linux-aarch64
   - libgrpc=1.78.0
   - libprotobuf=6.33.5

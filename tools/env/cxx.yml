@@ -15,7 +15,6 @@ dependencies:
   # Libraries
   - libabseil=20260526.0
   - libboost-headers=1.90.0
-  - libevent=2.1.12
   - libgrpc=1.83.1
   - libprotobuf=7.35.1
   - libsodium=1.0.22

@@ -6,7 +6,6 @@ channels:
 dependencies:
   - libabseil=20260526.0
   - libboost-headers=1.90.0
-  - libevent=2.1.12
   - libgcc-devel_linux-64
   - libgrpc=1.83.1
   - libprotobuf=7.35.1

@@ -68,11 +68,15 @@ service:
   port: 7310
   annotations: {}
 
+# Also serve the unary calls as JSON over HTTP, on port 7312, with the same TLS and callers.
+http:
+  enabled: false
+
 # Where the pod listens. 0.0.0.0 takes IPv6 too.
 bindAddress: 0.0.0.0
 
-# Threads for costly calls, such as a million-item shuffle.
-workers: 2
+# Threads for costly calls, such as a million-item shuffle. 0 means one for each CPU.
+workers: 0
 
 # text or json.
 logFormat: text
@@ -80,7 +84,7 @@ logFormat: text
 # More flags for randend, such as --kernel=aesni.
 extraArgs: []
 
-# The daemon sizes its budgets and its cap on connections by the memory limit, 192Mi or more.
+# The daemon sizes its pool and its cap on connections by the memory limit, 192Mi or more.
 resources:
   requests:
     cpu: 500m

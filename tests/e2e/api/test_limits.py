@@ -4,6 +4,8 @@ import grpc
 import pytest
 from randen.v1 import random_pb2 as pb
 
+from tests.harness.connect import JSON
+
 S = {"seed": "limits"}
 LAST = 2**64 - 1
 # A reply's limit, less what is kept for its tags, lengths and mode.
@@ -86,7 +88,11 @@ def test_weights_are_limited_by_the_size_of_a_request_alone(ask):
     assert ask("Sample", weights=[0] * 1_048_000 + [1], count=1).indices == [1_048_000]
 
 
-def test_a_request_of_more_than_8_mib_is_refused(ask, refusal):
+def test_a_request_of_more_than_8_mib_is_refused(daemon, ask, refusal):
+    if getattr(daemon.stub, "content_type", None) == JSON:
+        pytest.skip(
+            "these are the sizes of the binary form; test_http.py tries JSON"
+        )
     assert ask("Sample", items=[bytes(8 * 2**20 - 7)], count=0).indices == []
     too_large = grpc.StatusCode.RESOURCE_EXHAUSTED
     message = refusal("Sample", too_large, items=[bytes(8 * 2**20 - 6)], count=0)

@@ -67,7 +67,7 @@ def test_a_client_that_stops_reading_leaves_room_for_others(wide_open):
 def test_calls_that_wait_for_a_client_that_does_not_read_are_refused():
     with Daemon() as daemon, abuses.pipelined_calls(daemon):
         eventually(lambda: in_progress(daemon) == 0)
-        assert total(daemon, REFUSALS, limit="reply_memory") > 1900
+        assert total(daemon, REFUSALS, limit="reply_memory") > 1000
 
 
 def test_many_unread_replies_refuse_large_calls_but_not_smaller_ones():
@@ -96,7 +96,7 @@ def test_an_upload_without_room_is_refused_before_it_is_sent():
         error = daemon.stub.Shuffle.future(request).exception()
         assert error.code() == EXHAUSTED and error.details().endswith("(request_memory)")
         assert pushback_seconds(error) > 0
-        assert total(daemon, "randen_budget_used", budget="request_memory") > 80 * MIB
+        assert total(daemon, "randen_budget_used", budget="request_memory") > 60 * MIB
         assert daemon.stub.Sample(pb.SampleRequest(weights=[1] * 10_000, count=1)).indices
         hoarders.close()
         eventually(lambda: total(daemon, "randen_budget_used", budget="request_memory") == 0)

@@ -83,9 +83,9 @@ groups:
           description: Add replicas or workers, or give the busiest caller a work_per_second.
 
       - alert: RandendBudgetNearlyFull
-        # One client can take half of a budget, and all of them together seven eighths. A lack of
-        # socket memory refuses nothing.
-        expr: randen_budget_used{budget!="socket_memory"} / randen_budget_limit > 0.7
+        # One client can take half of what is free. Connections have an alert of their own, and a
+        # lack of socket memory refuses nothing.
+        expr: randen_budget_used{budget!~"(connection|socket)_memory"} / randen_budget_limit > 0.7
         for: 15m
         labels:
           severity: warning

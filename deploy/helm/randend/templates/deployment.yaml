@@ -37,6 +37,9 @@ spec:
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           args:
             - --listen={{ .Values.bindAddress }}:7310
+            {{- if (.Values.http).enabled }}
+            - --listen_http={{ .Values.bindAddress }}:7312
+            {{- end }}
             - --metrics={{ .Values.bindAddress }}:7311
             - --keys=/etc/randend/keys
             {{- if .Values.callers }}
@@ -47,7 +50,9 @@ spec:
             {{- end }}
             - --log_format={{ .Values.logFormat }}
             - --sessions={{ .Values.sessions }}
-            - --workers={{ .Values.workers }}
+            {{- with .Values.workers }}
+            - --workers={{ . }}
+            {{- end }}
             - --shutdown_delay={{ int .Values.shutdown.delaySeconds }}s
             - --shutdown_timeout={{ int .Values.shutdown.timeoutSeconds }}s
             {{- with .Values.maxConnectionAgeSeconds }}
@@ -76,6 +81,10 @@ spec:
               containerPort: 7310
             - name: metrics
               containerPort: 7311
+            {{- if (.Values.http).enabled }}
+            - name: http
+              containerPort: 7312
+            {{- end }}
           # The kubelet has no client certificate, so the probes use the metrics port.
           startupProbe:
             httpGet: {path: /readyz, port: metrics}

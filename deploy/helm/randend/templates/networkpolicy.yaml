@@ -14,6 +14,9 @@ spec:
     {{- if $peers }}
     - ports:
         - port: {{ $port }}
+        {{- if and (eq $port "grpc") ($.Values.http).enabled }}
+        - port: http
+        {{- end }}
       from:
         {{- toYaml $peers | nindent 8 }}
     {{- end }}

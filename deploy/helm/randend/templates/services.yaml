@@ -14,6 +14,11 @@ spec:
     - name: {{ .Values.tls.enabled | ternary "tls" "grpc" }}
       port: {{ .Values.service.port }}
       targetPort: grpc
+    {{- if (.Values.http).enabled }}
+    - name: {{ .Values.tls.enabled | ternary "https" "http" }}
+      port: 7312
+      targetPort: http
+    {{- end }}
 ---
 # One address for each replica: for clients that balance each call, and for Prometheus.
 apiVersion: v1
@@ -32,6 +37,11 @@ spec:
     - name: {{ .Values.tls.enabled | ternary "tls" "grpc" }}
       port: 7310
       targetPort: grpc
+    {{- if (.Values.http).enabled }}
+    - name: {{ .Values.tls.enabled | ternary "https" "http" }}
+      port: 7312
+      targetPort: http
+    {{- end }}
     - name: metrics
       port: 7311
       targetPort: metrics

@@ -79,7 +79,7 @@ bool ReadNumber(PyObject* object, RandenArgument& argument) {
   return true;
 }
 
-// `keeper` holds the copy of an array that was not contiguous or aligned.
+// `keeper` holds a copy of an array, which a thread without the GIL could change after its check.
 bool ReadArgument(PyObject* object, RandenArgument& argument, Ref& keeper) {
   if (object == Py_None || ReadNumber(object, argument)) return true;
   if (const auto text = AsShortText(object)) {
@@ -88,8 +88,8 @@ bool ReadArgument(PyObject* object, RandenArgument& argument, Ref& keeper) {
   }
   if (!PyArray_Check(object) || PyArray_SIZE(ArrayOf(object)) > UINT32_MAX) return false;
   const bool is_real = PyArray_ISFLOAT(ArrayOf(object));
-  keeper.reset(
-      PyArray_FROMANY(object, is_real ? NPY_FLOAT64 : NPY_INT64, 1, 1, NPY_ARRAY_CARRAY_RO));
+  keeper.reset(PyArray_FROMANY(object, is_real ? NPY_FLOAT64 : NPY_INT64, 1, 1,
+                               NPY_ARRAY_CARRAY_RO | NPY_ARRAY_ENSURECOPY));
   if (keeper == nullptr) return false;
   argument = {is_real ? RANDEN_REALS : RANDEN_INTEGERS,
               static_cast<uint32_t>(PyArray_SIZE(ArrayOf(keeper.get()))),

@@ -52,7 +52,8 @@ def is_polars(value: object) -> bool:
 
 
 def is_table(value: object) -> bool:
-    return len(getattr(value, "shape", ())) > 1
+    # An older Arrow's RecordBatch has no shape.
+    return len(getattr(value, "shape", ())) > 1 or _is_of(value, "pyarrow", "RecordBatch")
 
 
 def _is_series(value: object) -> bool:

@@ -6,99 +6,20 @@ import time
 import weakref
 from collections import deque
 from concurrent.futures import Future
-from dataclasses import dataclass
-
-import numpy as np
-from numpy.typing import NDArray
 
 from randen import _errors as errors
-from randen._calls import Link
+from randen._calls import Call, Link
 from randen._flavours import run_now
-from randen._remote import RemoteCall
-from randen._rng_backend import KEY_BYTES, KEY_CHILD, SEED_BYTES, State, backend
-from randen._token import parse_token
-from randen._wire import parse
-from randen.v1 import random_pb2 as pb
+from randen._key_batch import CLOCK, ENTRY_BYTES, KeyBatch, fetch_keys
+from randen._rng_backend import State, backend
 
 # The stock lasts this long at the recent rate of requests, within these bounds.
 _SECONDS_IN_STOCK, _LEAST_IN_STOCK, _MOST_IN_STOCK = 10, 256, 65_536
 # Beside a busy thread, each call waits many times for the GIL. So at a high rate a batch is large.
 _USUAL_BATCH, _LARGEST_BATCH = 1024, 8192
-_ENTRY_BYTES = SEED_BYTES + KEY_BYTES
 LONGEST_WAIT, _PAUSE_AFTER_A_REFUSAL = 5.0, 0.5
-# This clock runs on while the machine sleeps. Where it is missing, the other one does.
-_CLOCK = getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC)
 
 _stocks: "weakref.WeakSet[KeyStock]" = weakref.WeakSet()
-
-
-@dataclass(slots=True)
-class _Batch:
-    asked_at: float
-    key_id: str
-    # A seed and a key for each Rng. Those from `end` on are used, and wiped.
-    entries: bytearray
-    end: int
-
-    def wipe(self) -> None:
-        self.entries[:] = bytes(len(self.entries))
-
-
-def _request_for_keys(key_id: str, seeds: bytearray) -> bytes:
-    """A Batch whose draws differ only in their seeds. Encoding each would be slow."""
-    blank = b"#" * SEED_BYTES
-    session = pb.Session(seed=blank.decode(), key_id=key_id, path=[KEY_CHILD])
-    draw = pb.BatchRequest.Draw(get_bytes=pb.GetBytesRequest(session=session, size=KEY_BYTES))
-    one = pb.BatchRequest(draws=[draw]).SerializeToString()
-    draws, at = (
-        np.tile(np.frombuffer(one, np.uint8), (len(seeds) // SEED_BYTES, 1)),
-        one.index(blank),
-    )
-    draws[:, at : at + SEED_BYTES] = np.frombuffer(seeds, np.uint8).reshape(-1, SEED_BYTES)
-    return draws.tobytes()
-
-
-def _keys_in(reply: bytes, mode: pb.Mode, count: int) -> NDArray[np.uint8] | None:
-    """Reads a reply whose results differ only in their keys. Parsing would copy each key twice."""
-    result = pb.BatchResponse.Result(
-        get_bytes=pb.GetBytesResponse(mode=mode, data=bytes(KEY_BYTES))
-    )
-    one = np.frombuffer(pb.BatchResponse(results=[result]).SerializeToString(), np.uint8)
-    if len(reply) != count * len(one):
-        return None
-    rows = np.frombuffer(reply, np.uint8).reshape(count, -1)
-    return rows[:, -KEY_BYTES:] if np.all(rows[:, :-KEY_BYTES] == one[:-KEY_BYTES]) else None
-
-
-def _in_usual_form(reply: bytes) -> bytes:
-    """Raises a result's error. A proxy may reorder fields, and a later daemon may add some."""
-    parsed = parse(pb.BatchResponse, reply)
-    for result in parsed.results:
-        if result.HasField("error"):
-            raise errors.from_status(result.error.code, result.error.message)
-    parsed.DiscardUnknownFields()
-    return bytes(parsed.SerializeToString())
-
-
-async def _fetch(call: RemoteCall, count: int, needs_key: bool) -> _Batch:
-    """Each batch opens a session, and so takes up the daemon's current key."""
-    asked_at = time.clock_gettime(_CLOCK)
-    opened = parse_token((await call.ask("OpenSession", b"")).token)
-    if needs_key and opened.key_id is None:
-        raise errors.UnknownKeyError(
-            "the daemon had a key and now has none, so new records would not be safe to log"
-        )
-    key_id, seeds = opened.key_id or "", backend().rng_seeds(str(opened.root), count)
-    reply = await call.exchange("Batch", _request_for_keys(key_id, seeds))
-    if (keys := _keys_in(reply, opened.mode, count)) is None:
-        keys = _keys_in(_in_usual_form(reply), opened.mode, count)
-    if keys is None:
-        raise errors.ProtocolError(f"the reply doesn't have {count} keys of the right mode")
-    entries = bytearray(count * _ENTRY_BYTES)
-    rows = np.frombuffer(entries, np.uint8).reshape(count, -1)
-    rows[:, :SEED_BYTES] = np.frombuffer(seeds, np.uint8).reshape(count, -1)
-    rows[:, SEED_BYTES:] = keys
-    return _Batch(asked_at, key_id, entries, len(entries))
 
 
 class KeyStock:
@@ -111,9 +32,9 @@ class KeyStock:
         self._max_age, self._open = max_age, backend().take_rng
         self._lock, self._wanted = threading.Lock(), threading.Event()
         # The oldest is first, and none is empty.
-        self._batches: deque[_Batch] = deque()
+        self._batches: deque[KeyBatch] = deque()
         self._second_start, self._taken_this_second, self._taken_last_second = 0.0, 0, 0
-        self._call = RemoteCall(self._link, blocks=True)
+        self._call = Call(self._link, blocks=True)
         self._error: BaseException | None = None
         self._attempt: Future[None] | None = None
         self._is_closed = False
@@ -125,12 +46,12 @@ class KeyStock:
             return None
         with self._lock:
             batches = self._batches
-            if not batches or time.clock_gettime(_CLOCK) - batches[0].asked_at >= self._max_age:
+            if not batches or time.clock_gettime(CLOCK) - batches[0].asked_at >= self._max_age:
                 self._drop_expired()
                 if not batches:
                     return None
             batch = batches[0]
-            batch.end = start = batch.end - _ENTRY_BYTES
+            batch.end = start = batch.end - ENTRY_BYTES
             if start == 0:
                 batches.popleft()
             self._taken_this_second += 1
@@ -181,20 +102,20 @@ class KeyStock:
         self._max_age, self._is_closed = 0, True
 
     def _drop_expired(self) -> None:
-        oldest = time.clock_gettime(_CLOCK) - self._max_age
+        oldest = time.clock_gettime(CLOCK) - self._max_age
         while self._batches and self._batches[0].asked_at <= oldest:
             self._batches.popleft().wipe()
 
     def _shortfall(self) -> int:
         """Keys past half of their life don't count, lest the stock expire in a later outage."""
-        now = time.clock_gettime(_CLOCK)
+        now = time.clock_gettime(CLOCK)
         if now - self._second_start >= 1:
             self._second_start, self._taken_last_second = now, self._taken_this_second
             self._taken_this_second = 0
         rate = max(self._taken_last_second, self._taken_this_second)
         target = min(max(_SECONDS_IN_STOCK * rate, _LEAST_IN_STOCK), _MOST_IN_STOCK)
         young = sum(one.end for one in self._batches if now - one.asked_at < self._max_age / 2)
-        missing = target - young // _ENTRY_BYTES
+        missing = target - young // ENTRY_BYTES
         most = min(max(rate // 8, _USUAL_BATCH), _LARGEST_BATCH)
         return min(missing, most) if missing >= min(target // 4, most) else 0
 
@@ -211,14 +132,14 @@ class KeyStock:
                 self._wanted.wait(min(self._max_age / 8, 1))
                 continue
             try:
-                self._call = RemoteCall(self._link, blocks=True)
-                self._end_attempt(run_now(_fetch(self._call, count, self._needs_key)), None)
+                self._call = Call(self._link, blocks=True)
+                self._end_attempt(run_now(fetch_keys(self._call, count, self._needs_key)), None)
             # Whatever went wrong is told to those who wait, and may be mended by the next attempt.
             except Exception as error:
                 self._end_attempt(None, error.with_traceback(None))
                 time.sleep(0 if _is_outage(error) else _PAUSE_AFTER_A_REFUSAL)
 
-    def _end_attempt(self, batch: _Batch | None, error: Exception | None) -> None:
+    def _end_attempt(self, batch: KeyBatch | None, error: Exception | None) -> None:
         with self._lock:
             if batch is not None:
                 self._batches.append(batch)

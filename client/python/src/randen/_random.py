@@ -161,7 +161,7 @@ class _RandomOfRng(Random):
     def _randbelow(self, n: int) -> int:
         """The standard library's hook for ranges and choices, so the record shows their sizes."""
         if n <= 2**63:
-            return self._rng.integer(0, n - 1)
+            return self._rng.integer(0, max(n - 1, 0))
         while (value := self.getrandbits(n.bit_length())) >= n:
             pass
         return value

@@ -3,6 +3,7 @@ module github.com/randend/randend/client/go
 go 1.26.0
 
 require (
+	github.com/tetratelabs/wazero v1.12.0
 	google.golang.org/grpc v1.85.0
 	google.golang.org/protobuf v1.36.12
 )

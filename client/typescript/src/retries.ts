@@ -28,7 +28,10 @@ export function withRetries(
           return await transport.unary(method, signal, left, ...rest);
         } catch (error) {
           const { code, metadata } = ConnectError.from(error);
-          const asked = Number(metadata.get("grpc-retry-pushback-ms")) || 0;
+          const asked =
+            Number(metadata.get("grpc-retry-pushback-ms")) ||
+            1000 * Number(metadata.get("retry-after")) ||
+            0;
           const wait = Math.max(asked, 0) + pause * (1 + Math.random());
           const late = performance.now() + wait + pause >= deadline;
           if (late || signal?.aborted || !PASSING.includes(code)) throw error;

@@ -135,10 +135,11 @@ test("mutual TLS checks the daemon, and takes up renewed files", async (t) => {
   const signed = ["-CA", ca.cert, "-CAkey", ca.key, "-addext", "basicConstraints=CA:FALSE"];
   const server = issue("server", ...signed, "-addext", "subjectAltName=DNS:randend.test");
   const caller = issue("caller", ...signed);
-  const address = `127.0.0.1:${await freePort()}`;
+  const [address, http] = [`127.0.0.1:${await freePort()}`, `127.0.0.1:${await freePort()}`];
   await startDaemon(
     t,
     `--listen=${address}`,
+    `--listen_http=${http}`,
     `--tls_cert=${server.cert}`,
     `--tls_key=${server.key}`,
     `--tls_client_ca=${ca.cert}`,
@@ -158,6 +159,17 @@ test("mutual TLS checks the daemon, and takes up renewed files", async (t) => {
   await assert.rejects(client.stub.getInfo({}, { timeoutMs: 200 }));
   for (const part of ["cert", "key"]) copyFileSync(caller[part], stranger[part]);
   await checkRequest(client);
+  await checkRequest(await clientOf(t, `https://${http}`, { tls }));
+});
+
+test("the HTTP API serves Rngs too, and its errors keep their codes", async (t) => {
+  const http = `127.0.0.1:${await freePort()}`;
+  await startDaemon(t, `--listen_http=${http}`, "--allow_unauthenticated");
+  const client = await clientOf(t, `http://${http}/`);
+  await checkRequest(client);
+  await assert.rejects(client.rng(Session.fromSeed("a", "0".repeat(16))), {
+    code: "failed_precondition",
+  });
 });
 
 test("bad options are refused", async () => {

@@ -12,11 +12,12 @@ import { connect } from "randend";
 import { RandomService } from "randend/stubs";
 
 export const ROOT = fileURLToPath(new URL("../../../", import.meta.url));
+export const BIN = process.env.RANDEN_BIN ?? `${ROOT}bazel-bin`;
 // The key of the vectors.
 export const KEY = Buffer.from(Array.from({ length: 32 }, (_, i) => i)).toString("hex");
 
 export function randen(...args) {
-  return execFileSync(`${ROOT}bazel-bin/client/cli/randen`, args, { encoding: "utf8" });
+  return execFileSync(`${BIN}/client/cli/randen`, args, { encoding: "utf8" });
 }
 
 export function scratch(t) {
@@ -57,7 +58,7 @@ export async function startDaemon(t, ...flags) {
       if (key) writeFileSync(`${daemon.keys}/current`, `${key}\n`);
       const all = [`--listen=${daemon.address}`, `--metrics=${metrics}`];
       if (key) all.push(`--keys=${daemon.keys}`);
-      child = spawn(`${ROOT}bazel-bin/server/randend`, [...all, ...flags], { stdio: "pipe" });
+      child = spawn(`${BIN}/server/randend`, [...all, ...flags], { stdio: "pipe" });
       let log = "";
       child.stderr.on("data", (text) => (log += text));
       await eventually(async () => {

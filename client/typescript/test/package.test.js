@@ -4,12 +4,14 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { buildSync } from "esbuild";
-import { randen, ROOT, scratch, startDaemon } from "./daemon.js";
+import { freePort, randen, ROOT, scratch, startDaemon } from "./daemon.js";
 import { codeBlocks } from "./manual.js";
 
 test("the package runs the manual's examples", async (t) => {
   const cwd = scratch(t);
-  const RANDEN_SERVER = (await startDaemon(t, "--sessions=keyed")).address;
+  const http = `127.0.0.1:${await freePort()}`;
+  const serving = ["--sessions=keyed", `--listen_http=${http}`, "--allow_unauthenticated"];
+  const RANDEN_SERVER = (await startDaemon(t, ...serving)).address;
   const env = { ...process.env, RANDEN_SERVER };
   const run = (program, ...args) =>
     execFileSync(program, args, { cwd, env, encoding: "utf8", timeout: 300_000 });
@@ -68,8 +70,10 @@ test("the package runs the manual's examples", async (t) => {
     assert.equal(run("node", "--input-type=commonjs", "--eval", code), "4\n");
   });
 
-  await t.test("a bundler for browsers takes it", () => {
+  await t.test("a bundle for runtimes that have only fetch uses the HTTP API", () => {
     const options = { entryPoints: [`${cwd}/fair-rounds.js`], format: "esm", platform: "browser" };
-    assert.deepEqual(buildSync({ ...options, bundle: true, write: false }).warnings, []);
+    buildSync({ ...options, bundle: true, outfile: `${cwd}/bundle.js` });
+    env.RANDEN_SERVER = `http://${http}`;
+    assert.match(run("node", "bundle.js", "my value"), /^roll: [1-6]$/m);
   });
 });

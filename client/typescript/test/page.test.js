@@ -5,7 +5,7 @@ import { after, before, describe, test } from "node:test";
 import { buildSync } from "esbuild";
 import { chromium } from "playwright-core";
 import { Rng } from "randend";
-import { KEY, ROOT, scratch } from "./daemon.js";
+import { BIN, KEY, ROOT, scratch } from "./daemon.js";
 import { codeBlocks } from "./manual.js";
 
 const VECTORS = JSON.parse(readFileSync(`${ROOT}tests/vectors/rng_v1.json`, "utf8"));
@@ -131,7 +131,7 @@ describe("in Chromium", { skip: !executablePath && "chromium is not on the PATH"
     const script = codeBlocks("recipes.md", "sh").filter((block) =>
       block.includes("raffle.secret"),
     );
-    const PATH = `${ROOT}bazel-bin/client/cli:${process.env.PATH}`;
+    const PATH = `${BIN}/client/cli:${process.env.PATH}`;
     const env = { PATH, KEYS, PUBLIC_VALUE: "4 8 15 16 23 42" };
     const winners = execFileSync("bash", ["--norc", "-ec", script.join("")], {
       cwd,

@@ -38,7 +38,9 @@ function handle(id: string, check: () => Outcome | Promise<Outcome>): void {
   });
 }
 
-handle("record-form", () => checkRecord(field("record").value, field("commitment").value));
+handle("record-form", () =>
+  checkRecord(field("record").value, field("commitment").value, field("value").value),
+);
 handle("raffle-form", () =>
   checkRaffle({
     entrants: field("entrants").files?.[0],

@@ -78,10 +78,31 @@ function details(shown: ShownRecord): Node[] {
   return [table(shown), ...notes.map((note) => element("p", foreignText(note)))];
 }
 
-export function checkRecord(pasted: string, givenCommitment: string): Outcome {
+// The game chooses the names in its record, and each gives other results. So only the exact name of
+// docs/fair-rounds.md counts, which no eye can check: some letters look alike.
+function checkRound(shown: ShownRecord, value: string): Outcome {
+  const wanted = JSON.stringify(["player", value]);
+  const draws = shown.draws.filter(({ name }) => JSON.stringify(name) === wanted);
+  if (draws.length === 0) {
+    const explanation = `The commitment matches, but no draw shown is named exactly "player" / ${JSON.stringify(value)}. Either your value was another, or this round was not fair.`;
+    return {
+      tone: "bad",
+      headline: "✗ Your value was not used.",
+      explanation,
+      details: details(shown),
+    };
+  }
+  const explanation =
+    "These results follow from your value and a secret that was fixed before it. " +
+    "Check that their numbers and calls are those in the game’s rules.";
+  const headline = "✓ The commitment and your value match.";
+  return { tone: "good", headline, explanation, details: details({ ...shown, draws }) };
+}
+
+export function checkRecord(pasted: string, givenCommitment: string, value: string): Outcome {
   const shown = open(pasted);
   const commitment = givenCommitment.replace(/\s/g, "").toLowerCase();
-  if (commitment === "") {
+  if (commitment === "" && value === "") {
     const explanation = "To check that it was fixed before the draw, add the commitment above.";
     return {
       tone: "plain",
@@ -100,12 +121,13 @@ export function checkRecord(pasted: string, givenCommitment: string): Outcome {
     const explanation = `The record belongs to the commitment ${shown.commitment}. Either it is from another round, or this round was not fair.`;
     return { tone: "bad", headline: "✗ The commitment does not match.", explanation, details: [] };
   }
+  if (value !== "") return checkRound(shown, value.trim());
   const explanation =
-    "These results follow from the secret that was fixed before the draw. Now check below that " +
-    "the name is the value you chose, and that the draw’s number and call are those in the rules.";
+    "These results follow from the committed secret. That alone doesn’t make a round fair, " +
+    "as each name gives other results: add your value above.";
   return {
-    tone: "good",
-    headline: "✓ The commitment matches.",
+    tone: "plain",
+    headline: "The commitment matches.",
     explanation,
     details: details(shown),
   };

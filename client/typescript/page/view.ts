@@ -15,5 +15,8 @@ export function element(tag: string, ...children: (Node | string)[]): HTMLElemen
 /** Shows somebody else's text so that it can't hide a letter, or reorder what is around it. */
 export function foreignText(text: string): HTMLElement {
   const spell = (letter: string) => `\\u{${(letter.codePointAt(0) ?? 0).toString(16)}}`;
-  return element("bdi", text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, spell));
+  return element(
+    "bdi",
+    text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu, spell),
+  );
 }

@@ -7,6 +7,8 @@ import { buildSync } from "esbuild";
 import { freePort, randen, ROOT, scratch, startDaemon } from "./daemon.js";
 import { codeBlocks } from "./manual.js";
 
+const VALUE = "0123456789abcdef".repeat(2);
+
 test("the package runs the manual's examples", async (t) => {
   const cwd = scratch(t);
   const http = `127.0.0.1:${await freePort()}`;
@@ -52,7 +54,7 @@ test("the package runs the manual's examples", async (t) => {
   });
 
   await t.test("a fair round checks out", () => {
-    const printed = run("node", "fair-rounds.js", "my value");
+    const printed = run("node", "fair-rounds.js", VALUE);
     const [, commitment, roll, record] = /^commitment: (.*)\nroll: (.*)\nrecord: (.*)\n$/.exec(
       printed,
     );
@@ -60,7 +62,7 @@ test("the package runs the manual's examples", async (t) => {
     const [{ name, draw, values }] = shown.draws;
     assert.deepEqual(
       [shown.commitment, name, draw, values],
-      [commitment, ["my value"], "1", [roll]],
+      [commitment, ["player", VALUE], "1", [roll]],
     );
   });
 
@@ -74,6 +76,6 @@ test("the package runs the manual's examples", async (t) => {
     const options = { entryPoints: [`${cwd}/fair-rounds.js`], format: "esm", platform: "browser" };
     buildSync({ ...options, bundle: true, outfile: `${cwd}/bundle.js` });
     env.RANDEN_SERVER = `http://${http}`;
-    assert.match(run("node", "bundle.js", "my value"), /^roll: [1-6]$/m);
+    assert.match(run("node", "bundle.js", VALUE), /^roll: [1-6]$/m);
   });
 });

@@ -74,6 +74,28 @@ describe("in Chromium", { skip: !executablePath && "chromium is not on the PATH"
     assert.ok(results.includes("2, 1, 4, 0, 3"));
   });
 
+  test("a round counts only under the player's exact value", async (t) => {
+    const page = await open(t);
+    const check = (...path) => {
+      const rng = Rng.fromSeed("round");
+      rng.uuid();
+      const roll = path.reduce((parent, name) => parent.child(name), rng).integer(1, 6);
+      const fields = { record: rng.exportRecord(), commitment: rng.commitment, value: "k3x9 " };
+      return submit(page, "record", fields).then((verdict) => ({ verdict, roll }));
+    };
+    for (const path of [
+      ["player", "k3x9\ufe00"],
+      ["player", "k3\u04459"],
+      ["Player", "k3x9"],
+      ["player", "k3x9", ""],
+    ]) {
+      assert.match((await check(...path)).verdict, /Your value was not used/);
+    }
+    const { verdict, roll } = await check("player", "k3x9");
+    assert.match(verdict, /commitment and your value match/);
+    assert.deepEqual(await column(page, 4), [String(roll)]);
+  });
+
   test("a record is found as people paste it", async (t) => {
     const page = await open(t);
     const wrapped = exported.replace(/.{60}/g, "$&\r\n");
@@ -113,11 +135,11 @@ describe("in Chromium", { skip: !executablePath && "chromium is not on the PATH"
     });
     const rng = Rng.fromSeed("phone");
     rng.child("<img src=x onerror=alert(1)>").integer(2n ** 63n - 1n, 2n ** 63n - 1n);
-    rng.child("a\u202eb\u200b".padEnd(90, "w")).text(2, ["<b>", "</b>"]);
+    rng.child("a\u202eb\ufe00".padEnd(90, "w")).text(2, ["<b>", "</b>"]);
     await submit(page, "record", { record: rng.exportRecord(), commitment: rng.commitment });
     const [markup, hidden] = await column(page, 1);
     assert.equal(markup, '"<img src=x onerror=alert(1)>"');
-    assert.match(hidden, /^"a\\u\{202e\}b\\u\{200b\}w+"$/);
+    assert.match(hidden, /^"a\\u\{202e\}b\\u\{fe00\}w+"$/);
     assert.equal((await column(page, 4))[0], "9223372036854775807");
     assert.equal(await page.locator("img, b").count(), 0);
     assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= 360));

@@ -30,13 +30,16 @@ start "The client alone" python
 install "$client" pytest
 "$python" -c 'import importlib.resources as r; assert (r.files("randen") / "py.typed").is_file()'
 check $tests/test_{vectors,fork,connecting,asyncio}.py
+# With no engine, the Rng runs as WebAssembly.
+check $tests/test_{rng,rngs,rng_vectors}.py
+check $tests/test_pytest_plugin.py -k record
 "$python" -c 'import randen; randen.Client.in_process()' 2>"$scratch/error" && exit 1
 grep -q randend-engine "$scratch/error"
 
 echo "== With the engine, beside PyPI's newest packages"
-install "$engine" numba opentelemetry-api pandas polars pyarrow scikit-learn scipy
+install "$engine" numba opentelemetry-sdk pandas polars pyarrow scikit-learn scipy
 check $tests/test_{vectors,containers}.py tests/wheels tests/e2e/docs/test_python_page.py
-check tests/e2e/docs/test_recipes.py -k baggage
+check tests/e2e/docs/test_{recipes,session_pages}.py -k "baggage or span"
 
 start "A recent Python, beside PyTorch" "$(env_prefix tools/env/pytorch.yml)/bin/python" \
   --system-site-packages
@@ -47,7 +50,9 @@ check tests/training
 
 start "The oldest Python and packages" "$(env_prefix tools/env/oldest_python.yml)/bin/python"
 mapfile -t floors < <(sed -n 's/>=/==/g; /^dependencies/p' client/python/pyproject.toml | grep -o '[a-z]*==[0-9.]*')
-install "$client" "$engine" "${floors[@]}" pytest==7.0.0 pandas==2.0.0 polars==1.0.0 pyarrow==14.0.1
+install "$client" "${floors[@]}" pytest==7.0.0 pandas==2.0.0 polars==1.0.0 pyarrow==14.0.1
+check --import-mode=prepend $tests/test_rng_vectors.py
+install "$engine"
 # This pytest's importlib mode can't import a module that lies beside the tests.
 check --import-mode=prepend $tests client/python-engine/tests
 

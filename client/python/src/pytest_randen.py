@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import secrets
 import shlex
 from collections.abc import Generator, Iterator
 from importlib.util import find_spec
@@ -18,7 +19,7 @@ import pytest
 if TYPE_CHECKING:
     from randen import Client, Rng, Session
 
-_REPLAY, _RNG = "_randen_replay", "_randen_rng"
+_REPLAY, _RNG, _MAY_LACK_A_DAEMON = "_randen_replay", "_randen_rng", "_randen_may_lack_a_daemon"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -43,7 +44,9 @@ def randen_client(pytestconfig: pytest.Config) -> Iterator[Client]:
 
     address = pytestconfig.getoption("--randen-server")
     needs_a_key = ".keyed." in (pytestconfig.getoption("--randen-session") or "")
-    if address or os.environ.get("RANDEN_SERVER") or needs_a_key or not find_spec("randen_engine"):
+    is_named = address or os.environ.get("RANDEN_SERVER") or needs_a_key
+    setattr(pytestconfig, _MAY_LACK_A_DAEMON, not is_named)
+    if is_named or not find_spec("randen_engine"):
         with randen.Client(address) as client:
             yield client
     else:
@@ -56,6 +59,9 @@ def randen_root(randen_client: Client, pytestconfig: pytest.Config) -> Session:
     token = pytestconfig.getoption("--randen-session")
     if token is not None:
         return randen_client.session(token)
+    # An Rng needs neither a daemon nor the engine, so its fixture must not call either.
+    if getattr(pytestconfig, _MAY_LACK_A_DAEMON, False):
+        return randen_client.session(seed=secrets.token_hex(32))
     try:
         # With no key in it, a failure in CI replays anywhere.
         return randen_client.open_session(seed_only=True)
@@ -95,7 +101,11 @@ def randen_session(randen_root: Session, request: pytest.FixtureRequest) -> Sess
 @pytest.fixture
 def randen_rng(randen_session: Session, request: pytest.FixtureRequest) -> Rng:
     """The Rng of the test's session. A failure prints its record."""
-    rng = randen_session.rng()
+    from randen import Rng
+    from randen._rng_backend import backend
+
+    is_keyed = randen_session.kind == "keyed"
+    rng = randen_session.rng() if is_keyed else Rng(backend().open_rng(randen_session.token, None))
     # The record holds the token, and a secret one stays out of the report.
     if randen_session.kind != "secret":
         setattr(request.node, _RNG, rng)

@@ -125,7 +125,6 @@ def test_a_secret_token_is_not_printed(run, daemon, session):
 
 
 def test_a_failure_prints_the_record_of_its_rng(run, tmp_path):
-    pytest.importorskip("randen_engine")
     (tmp_path / "tests/test_suite.py").write_text(SUITE.replace("randen_session", "randen_rng"))
     first = run(None)
     (record,) = re.findall(r"Record of randen_rng -+\n(.*)", first)

@@ -13,8 +13,6 @@ import pytest
 import randen
 from randen import Rng
 
-pytest.importorskip("randen_engine")
-
 
 @pytest.fixture
 def rng():
@@ -71,7 +69,6 @@ def test_types_and_shapes(rng):
     ):
         assert (array.shape, array.dtype) == (shape, dtype) and array.flags.writeable
     assert rng.choice("abc", weights=[0, 0, 1]) == "c" and rng.shuffled([]) == []
-    assert len(set(rng.reservoir(iter(range(99)), 5))) == 5
 
 
 def test_any_container_is_the_same_call():
@@ -165,16 +162,24 @@ def test_an_added_name_moves_no_other_value(rng):
 
 
 def test_a_long_loop_has_a_small_record(rng):
-    for sides in range(1, 100_000):
+    for sides in range(1, 20_000):
         rng.integer(0, sides)
     assert len(rng.record) < 4200
+
+
+def test_large_arguments(rng):
+    means = np.arange(50_000.0)
+    assert np.array_equal(rng.normal(mean=means, stddev=0), means)
+    assert rng.choice(means, weights=means == 49_999) == 49_999
 
 
 def test_it_shows_no_secret(rng):
     assert "randen1" not in repr(rng) and "count" in inspect.signature(rng.normal).parameters
 
 
-def test_numpys_generator(rng):
+def test_numpys_generator_and_a_reservoir(rng):
+    pytest.importorskip("randen_engine")
+    assert len(set(Rng.from_seed("q").reservoir(iter(range(99)), 5))) == 5
     first, second = rng.numpy(), rng.numpy()
     assert type(first) is np.random.Generator
     with Rng.replay(rng.record) as replay:

@@ -8,8 +8,6 @@ import randen
 
 from tests.harness.programs import ROOT
 
-pytest.importorskip("randen_engine")
-
 VECTORS = json.loads((ROOT / "tests/vectors/rng_v1.json").read_text(encoding="utf-8"))
 CASES = {case["name"]: case for case in VECTORS["cases"]}
 REQUEST = randen.v1.random_pb2.GetNumbersRequest.DESCRIPTOR

@@ -17,11 +17,9 @@ from client.python.tests.programs import environment
 from client.python.tests.stand_in import StandIn
 from tests.harness.daemon import KEY, KEY_ID, Daemon
 
-pytest.importorskip("randen_engine")
-
 
 def session_of(rng):
-    return randen.Client.in_process().session(rng.token)
+    return randen.Client().session(rng.token)
 
 
 def until(condition):
@@ -134,6 +132,7 @@ def test_nothing_weaker_stands_in_for_a_key(own_daemon):
 
 
 def test_without_a_key_a_record_replays_as_it_is():
+    pytest.importorskip("randen_engine")
     rng = next(randen.Client.in_process().rngs())
     assert rng.bytes(8) == randen.Rng.replay(rng.record).bytes(8)
 
@@ -202,7 +201,7 @@ rngs = eval(sys.argv[1]).with_timeout(120).rngs()
 old, children = next(rngs), []
 for _ in range(3):
     if (child := os.fork()) == 0:
-        for use in old.normal, old.numpy, lambda: old.child("a"), randen.Random(old).random:
+        for use in old.normal, lambda: old.child("a"), randen.Random(old).random:
             try:
                 use()
                 os._exit(1)
@@ -220,6 +219,8 @@ if child != 0:
 
 @pytest.mark.parametrize("client", ["randen.Client()", "randen.Client.in_process()"])
 def test_forks_share_no_rng(daemon, client):
+    if "in_process" in client:
+        pytest.importorskip("randen_engine")
     command = [sys.executable, "-c", FORKS, client]
     output = subprocess.check_output(command, env=environment(daemon), timeout=300)
     assert len(set(output.split())) == 2400

@@ -7,6 +7,7 @@ gives up the GIL, and beside a busy thread waits 5 ms to get it back.
 
 import time
 from dataclasses import dataclass
+from functools import partial
 
 from randen import _errors as errors
 from randen._calls import Call
@@ -16,8 +17,9 @@ from randen._wire import parse
 from randen.v1 import random_pb2 as pb
 
 ENTRY_BYTES = SEED_BYTES + KEY_BYTES
-# This clock runs on while the machine sleeps. Where it is missing, the other one does.
-CLOCK = getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC)
+# A clock that runs on while the machine sleeps, which time.monotonic does only on Windows.
+_CLOCK = getattr(time, "CLOCK_BOOTTIME", getattr(time, "CLOCK_MONOTONIC", None))
+uptime = time.monotonic if _CLOCK is None else partial(time.clock_gettime, _CLOCK)
 
 
 @dataclass(slots=True, repr=False)
@@ -61,7 +63,7 @@ def _in_usual_form(reply: bytes) -> bytes:
 
 async def fetch_keys(call: Call, count: int, needs_key: bool) -> KeyBatch:
     """Each batch opens a session, and so takes up the daemon's current key."""
-    asked_at = time.clock_gettime(CLOCK)
+    asked_at = uptime()
     opened = parse_token((await call.ask("OpenSession", b"")).token)
     if needs_key and opened.key_id is None:
         raise errors.UnknownKeyError(

@@ -10,7 +10,7 @@ from concurrent.futures import Future
 from randen import _errors as errors
 from randen._calls import Call, Link
 from randen._flavours import run_now
-from randen._key_batch import CLOCK, ENTRY_BYTES, KeyBatch, fetch_keys
+from randen._key_batch import ENTRY_BYTES, KeyBatch, fetch_keys, uptime
 from randen._rng_backend import State, backend
 
 # The stock lasts this long at the recent rate of requests, within these bounds.
@@ -46,7 +46,7 @@ class KeyStock:
             return None
         with self._lock:
             batches = self._batches
-            if not batches or time.clock_gettime(CLOCK) - batches[0].asked_at >= self._max_age:
+            if not batches or uptime() - batches[0].asked_at >= self._max_age:
                 self._drop_expired()
                 if not batches:
                     return None
@@ -102,13 +102,13 @@ class KeyStock:
         self._max_age, self._is_closed = 0, True
 
     def _drop_expired(self) -> None:
-        oldest = time.clock_gettime(CLOCK) - self._max_age
+        oldest = uptime() - self._max_age
         while self._batches and self._batches[0].asked_at <= oldest:
             self._batches.popleft().wipe()
 
     def _shortfall(self) -> int:
         """Keys past half of their life don't count, lest the stock expire in a later outage."""
-        now = time.clock_gettime(CLOCK)
+        now = uptime()
         if now - self._second_start >= 1:
             self._second_start, self._taken_last_second = now, self._taken_this_second
             self._taken_this_second = 0
@@ -165,4 +165,5 @@ def _wipe_the_parents_keys() -> None:
         stock.close()
 
 
-os.register_at_fork(after_in_child=_wipe_the_parents_keys)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_wipe_the_parents_keys)

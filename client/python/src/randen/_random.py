@@ -192,4 +192,5 @@ def _after_fork_in_child() -> None:
         instance._drop_parents_words()
 
 
-os.register_at_fork(after_in_child=_after_fork_in_child)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork_in_child)

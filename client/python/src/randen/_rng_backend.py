@@ -2,7 +2,6 @@
 
 import functools
 import json
-from collections.abc import Callable
 from typing import Any, Protocol, cast
 
 import numpy as np
@@ -24,7 +23,7 @@ KEY_CHILD = "randen.rng"
 # No result has more bytes than this, and so none has more values.
 MOST_VALUES = 1 << 28
 # The code that a backend gives in a forked child. The others are those of the C interface.
-_FORKED = -1
+FORKED = -1
 _ELEMENTS = {np.float64: "reals", np.float32: "singles"}
 
 
@@ -46,15 +45,6 @@ class State(Protocol):
 
 
 class Backend(Protocol):
-    def bind_rng(
-        self,
-        error: Callable[[int, str], RandenError],
-        numbers: Callable[..., Any],
-        plain_kinds: dict[str, tuple[int, object]],
-        /,
-    ) -> None:
-        """Gives it `error_of`, `draw_numbers`, and each distribution's kind and usual dtype."""
-
     def rng_kinds(self) -> str: ...
     def rng_seeds(self, opened_seed: str, count: int, /) -> bytearray: ...
     def open_rng(self, token: str, key: bytes | None, /) -> State: ...
@@ -73,21 +63,30 @@ kinds: dict[tuple[str, str], int] = {}
 
 @functools.cache
 def backend() -> Backend:
-    module = cast(Backend, engine_module()._native)
-    plain: dict[str, tuple[int, object]] = {}
-    for kind in json.loads(module.rng_kinds()):
-        name, result = kind["name"], kind["result"]
-        kinds[name, result] = kind["id"]
-        if result == "reals":
-            plain[name] = kind["id"], np.float64
-        elif result == "integers":
-            plain[name] = kind["id"], np.bool_ if name == "bernoulli" else WHOLE
-    module.bind_rng(error_of, draw_numbers, plain)
-    return module
+    """The engine if it is installed, and else the same code as WebAssembly."""
+    try:
+        native = engine_module()._native
+    except ModuleNotFoundError:
+        from randen._rng_wasm import WasmBackend
+
+        _learn_kinds(wasm := WasmBackend())
+        return wasm
+    _learn_kinds(native)
+    # The engine makes a distribution's usual type itself, and leaves the rest to `draw_numbers`.
+    usual = {"reals": np.float64, "integers": WHOLE}
+    plain = {name: (id, usual[result]) for (name, result), id in kinds.items() if result in usual}
+    plain["bernoulli"] = kinds["bernoulli", "integers"], np.bool_
+    native.bind_rng(error_of, draw_numbers, plain)
+    return cast(Backend, native)
+
+
+def _learn_kinds(source: Backend) -> None:
+    for kind in json.loads(source.rng_kinds()):
+        kinds[kind["name"], kind["result"]] = kind["id"]
 
 
 def error_of(code: int, message: str) -> RandenError:
-    if code == _FORKED:
+    if code == FORKED:
         return ForkError(
             "this Rng was made before a fork, so both processes would draw the same values; take "
             "a new one from rngs(), or send the worker a child of the session rng.token"

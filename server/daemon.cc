@@ -45,13 +45,15 @@ Daemon::Daemon(const Config& config)
 Daemon::~Daemon() {
   pages_.reset();
   if (grpc_) {
-    refresher_->Stop();
     CloseListeners();
     connections_->ForEach([](Connection& connection) { connection.Dismiss("shutting down"); });
+    // After this, no connection is left to start a call.
+    for (const std::unique_ptr<Loop>& loop : loops_) loop->RunAndWait([] {});
     grpc_.reset();
     // Calls over HTTP are not gRPC's to wait for.
     while (resources_.finite_calls > 0) absl::SleepFor(absl::Milliseconds(1));
   }
+  resources_.workers.Stop();
   for (const std::unique_ptr<Loop>& loop : loops_) loop->Stop();
 }
 

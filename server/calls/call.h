@@ -73,6 +73,7 @@ class Call : public std::enable_shared_from_this<Call> {
   bool FitsOnLoop(const Cost& cost) const { return cost.work <= resources().inline_work; }
   // Returns false if the attempt must end with kReplyMemory.
   bool TakeReplyMemory(const Cost& cost);
+  bool has_waited() const { return is_long_; }
   bool cancelled() const { return cancelled_ != absl::StatusCode::kOk; }
 
   Resources& resources() const { return client_->resources(); }
@@ -85,6 +86,7 @@ class Call : public std::enable_shared_from_this<Call> {
   const Method& method_;
   const Codec& codec_;
   absl::Cord request_;
+  const Clock::time_point start_;
   uint64_t parsed_bytes_ = 0;
   Budget::Lease parsed_memory_;
   // Held until the reply or the piece is sent.
@@ -96,7 +98,6 @@ class Call : public std::enable_shared_from_this<Call> {
   void WaitForReplyMemory();
   void WaitForQuota();
 
-  const Clock::time_point start_;
   const uint64_t request_bytes_;
   absl::AnyInvocable<void(const absl::Status&)> done_;
   // What the caller has yet to pay for the parsing of a large request, which no plan counts.

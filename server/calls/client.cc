@@ -90,7 +90,13 @@ absl::Status Client::CheckStillAdmitted() const {
   return status;
 }
 
+void Client::SetUploading(bool uploading) {
+  if (closed_ || std::exchange(uploading_, uploading) == uploading) return;
+  resources_.finite_calls += uploading ? 1 : -1;
+}
+
 void Client::OnClosed() {
+  SetUploading(false);
   closed_ = true;
   slot_.reset();
   EndWaits();

@@ -41,6 +41,8 @@ class Client {
 
   // Call it each second. It returns an error, which it counts and logs, if the connection must end.
   absl::Status Tick();
+  // Whether a request is arriving, which a shutdown waits for as it does for a call.
+  void SetUploading(bool uploading);
   void OnClosed();
 
   // Calls that have had to wait and are not over, and their jobs that workers have not returned.
@@ -62,6 +64,7 @@ class Client {
   bool admitted_ = false;
   std::atomic<bool> has_refused_ = false;
   bool refusal_seen_ = false;
+  bool uploading_ = false;
   bool closed_ = false;
   int waits_ = 0;
   uint64_t bytes_moved_ = 0;

@@ -60,7 +60,7 @@ absl::StatusOr<Call::Need> UnaryCall::PlanAndDraw(Scratch::Use* scratch) {
 absl::Status UnaryCall::Draw(Scratch::Use* scratch) {
   request_.Clear();
   if (scratch != nullptr) scratch->Grow(parsed_bytes_ + parsed_->cost.scratch_bytes);
-  caller().Spend(parsed_->cost.work, Now());
+  caller().Spend(parsed_->cost.work, has_waited() ? Now() : start_);
   Codec::Message& response = *method_.response_prototype->New(&parsed_->arena);
   absl::Cord encoded;
   RANDEN_RETURN_IF_ERROR(method_.answer(

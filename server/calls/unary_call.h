@@ -25,7 +25,7 @@ class UnaryCall final : public Call {
   struct Parsed {
     Parsed() : arena(first_block, sizeof first_block) {}
 
-    alignas(8) char first_block[640];
+    alignas(8) char first_block[384];
     google::protobuf::Arena arena;
     Codec::Message* request = nullptr;
     Plan plan;

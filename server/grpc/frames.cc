@@ -91,6 +91,20 @@ std::string Field(std::string_view name, std::string_view value) {
   return absl::StrCat(Number(0, 1), Literal(name), Literal(value));
 }
 
+// Every call takes this, so it builds no strings.
+char* WriteStreamField(std::string_view name, uint32_t stream, char* out) {
+  const absl::AlphaNum value(stream);
+  const size_t size = 3 + name.size() + value.size();
+  for (const size_t byte : std::initializer_list<size_t>{
+           0, 0, size, static_cast<size_t>(Type::kContinuation), kEndHeaders, stream >> 24,
+           stream >> 16, stream >> 8, stream, 0, name.size()}) {
+    *out++ = static_cast<char>(byte);
+  }
+  out = std::ranges::copy(name, out).out;
+  *out++ = static_cast<char>(value.size());
+  return std::ranges::copy(value.Piece(), out).out;
+}
+
 std::string Reset(uint32_t stream, Error error) {
   return Frame(Type::kReset, 0, stream, Number(static_cast<uint8_t>(error)));
 }

@@ -75,6 +75,10 @@ std::string Frame(Type type, uint8_t flags, uint32_t stream, std::string_view pa
 // A header field "without indexing" (RFC 7541, 6.2.2), which no table remembers.
 std::string Field(std::string_view name, std::string_view value);
 
+// Writes a CONTINUATION frame that ends a block with one field, whose value is the stream's number.
+// The name is short. Returns the end, which is within 32 bytes.
+char* WriteStreamField(std::string_view name, uint32_t stream, char* out);
+
 std::string Reset(uint32_t stream, Error error);
 std::string Ping();
 std::string WindowUpdate(uint32_t stream, uint32_t bytes);

@@ -112,7 +112,8 @@ std::optional<Gate::Violation> Gate::Check(const http2::Header& frame) const {
       return unless(frame.length == 5, "PRIORITY has 5 bytes", Error::kFrameSize);
     case Type::kReset:
       if (frame.length != 4) return unless(false, "RST_STREAM has 4 bytes", Error::kFrameSize);
-      return unless(was_opened, "RST_STREAM is on a stream that was never opened");
+      // Older gRPC clients also reset a call that they never sent. gRPC ignores that.
+      return unless(is_odd, "RST_STREAM is on a stream that no client can open");
     case Type::kWindowUpdate:
       return unless(was_opened || frame.stream == 0,
                     "WINDOW_UPDATE is on a stream that was never opened");
@@ -164,22 +165,21 @@ bool Gate::StartCall(const http2::Header& frame, std::string_view payload, int& 
 
 // Each piece goes to gRPC by itself, so that a call keeps no other call's bytes in memory.
 void Gate::Pass(std::string_view piece, size_t header_bytes, Sink grpc) {
-  const bool in_block = header_block_ != 0, ends_block = in_block && frame_.has(http2::kEndHeaders);
-  if (ends_block && header_bytes != 0) {
+  if (header_block_ != 0 && frame_.has(http2::kEndHeaders)) {
     // The block ends with a frame of ours instead.
-    std::string opened(piece);
-    opened[4] = static_cast<char>(frame_.flags & ~http2::kEndHeaders);
-    grpc(opened);
+    char frames[kHeaderBytes + http2::kMaxFrameBytes + 32];
+    char* end = std::ranges::copy(piece, frames).out;
+    if (header_bytes != 0) frames[4] = static_cast<char>(frame_.flags & ~http2::kEndHeaders);
+    if (frame_left_ == 0) {
+      end = http2::WriteStreamField(kStreamHeader, frame_.stream, end);
+      header_block_ = 0;
+    }
+    grpc({frames, end});
   } else if (frame_.type <= Type::kContinuation && frame_.type != Type::kGoAway) {
     grpc(piece);
   }
   if (frame_.type == Type::kData) ReadMessages(frame_.stream, piece.substr(header_bytes));
   if (frame_left_ != 0) return;
-  if (ends_block) {
-    grpc(http2::Frame(Type::kContinuation, http2::kEndHeaders, frame_.stream,
-                      http2::Field(kStreamHeader, absl::StrCat(frame_.stream))));
-    header_block_ = 0;
-  }
   if (frame_.type == Type::kReset) EndCall(frame_.stream);
   if (!frame_.ends_stream()) return;
   if (const auto call = calls_.find(frame_.stream); call != calls_.end()) {
@@ -216,7 +216,7 @@ void Gate::ReadMessages(uint32_t stream, std::string_view data) {
       }
     }
     data.remove_prefix(step);
-    call.has_message |= call.prefix_bytes == 0 && call.message_left == 0;
+    call.has_message |= !call.in_message();
   }
   if (call.wanted != 0) StartUploads();
 }
@@ -279,7 +279,8 @@ void Gate::Tick(int stall_seconds, bool in_the_way, bool stuck) {
     if (ended.size() == kRememberedEndings) continue;
     if (call.wanted != 0 && stuck) {
       ended.emplace_back(stream, host_.RefuseMemory());
-    } else if (stalled && (call.answered ? in_the_way : !call.has_message && !call.half_closed)) {
+    } else if (stalled && (call.in_message() ||
+                           (call.answered ? in_the_way : !call.has_message && !call.half_closed))) {
       host_.OnTransportRefusal();
       ended.emplace_back(stream, absl::DeadlineExceededError(
                                      "the request was begun and not sent (--stall_timeout)"));
@@ -393,7 +394,7 @@ bool Gate::NoteSent(const http2::Header& frame, uint32_t first_word, uint32_t se
   if (frame.type == Type::kReset || frame.ends_stream()) {
     EndCall(frame.stream);
   } else if (frame.type == Type::kHeaders || frame.type == Type::kData) {
-    call.idle_seconds = 0;
+    if (!call.in_message()) call.idle_seconds = 0;
     if (!std::exchange(call.answered, true)) --unanswered_;
   }
   return true;

@@ -92,6 +92,8 @@ class Gate {
 
  private:
   struct Call {
+    bool in_message() const { return prefix_bytes != 0 || message_left != 0; }
+
     // The memory that its frames take, and what is set aside for a large request.
     uint64_t used = 0;
     uint64_t reserved = 0;

@@ -187,6 +187,17 @@ TEST_F(GateTest, OnlyAStalledRequestIsEndedAndDrippingIsNoProgress) {
   EXPECT_EQ(Receive(""), Cancel(1));
 }
 
+TEST_F(GateTest, ALaterMessageThatStallsIsEndedThoughTheCallIsAnswered) {
+  Receive(Headers(1) + Announce(1, 0) + Announce(1, 90'000));
+  for (int second = 0; second < 4; ++second, Pass(1)) Send(Data(1, 1));
+  EXPECT_FALSE(IsOpen(1));
+}
+
+TEST_F(GateTest, AResetOfACallThatWasNeverSentOpensAndSkipsNothing) {
+  EXPECT_EQ(Receive(Cancel(3) + Headers(1)), Cancel(3) + Tagged(1));
+  EXPECT_TRUE(IsOpen(1));
+}
+
 TEST_F(GateTest, APausedReplyIsEndedOnlyIfItIsInTheWay) {
   Receive(Headers(1) + Headers(3));
   Send(Headers(1) + Headers(3));
@@ -236,8 +247,8 @@ TEST_P(ViolationTest, GrpcNeverSeesTheFrame) {
 
 INSTANTIATE_TEST_SUITE_P(
     Frames, ViolationTest,
-    testing::Values(Headers(0), Headers(1), Headers(3), Headers(6), Cancel(4), Cancel(7),
-                    Data(4, 1), Data(5, 1), Data(7, 1), Data(3, 1, http2::kPadded),
+    testing::Values(Headers(0), Headers(1), Headers(3), Headers(6), Cancel(4), Data(4, 1),
+                    Data(5, 1), Data(7, 1), Data(3, 1, http2::kPadded),
                     Data(3, http2::kMaxFrameBytes + 1), http2::WindowUpdate(7, 1),
                     Frame(Type::kContinuation, 0, 3, ""), Frame(Type::kPushPromise, 0, 3, ""),
                     Frame(Type::kReset, 0, 3, "x"), Frame(Type::kPing, 0, 3, "12345678")));

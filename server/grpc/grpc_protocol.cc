@@ -142,6 +142,7 @@ void GrpcProtocol::Write(SliceBuffer& frames, Callback done) {
   Output slices;
   for (size_t i = 0; i < frames.Count(); ++i) slices.push_back(frames[i].as_string_view());
   written_ = gate_.Send(slices);
+  NoteUploads();
   connection_.Wake();
 }
 
@@ -170,6 +171,7 @@ size_t GrpcProtocol::Receive(std::string_view bytes) {
   };
   if (!std::exchange(preface_passed_, true)) pass(http2::kPreface);
   const size_t taken = gate_.Receive(bytes, pass);
+  NoteUploads();
   if (gate_.violated()) {
     connection_.Leave(Farewell(""));
   } else if (read_buffer_->Length() > 0) {
@@ -214,6 +216,12 @@ void GrpcProtocol::Tick() {
   gate_.Tick(resources.stall_seconds, resources.memory.pool.IsInTheWay(client_.share()),
              client_.stuck());
   Flush();
+}
+
+void GrpcProtocol::Drain() {
+  draining_ = true;
+  gate_.Drain();
+  NoteUploads();
 }
 
 std::string GrpcProtocol::Farewell(std::string_view reason) {

@@ -62,7 +62,7 @@ class GrpcProtocol final : public Protocol, private Gate::Host {
   void Tick() override;
   bool NeedsReader() const override { return gate_.has_calls(); }
   void Ping() override { gate_.Ping(); }
-  void Drain() override { gate_.Drain(); }
+  void Drain() override;
   std::string Farewell(std::string_view reason) override;
   void OnClosed() override;
 
@@ -79,6 +79,7 @@ class GrpcProtocol final : public Protocol, private Gate::Host {
   void Write(SliceBuffer& frames, Callback done);
   // Gives gRPC what waits for it though the client is silent: the preface, or the gate's cancels.
   void Flush();
+  void NoteUploads() { client_.SetUploading(draining_ && gate_.has_unanswered_calls()); }
   void FailCallbacks();
 
   Connection& connection_;
@@ -89,6 +90,7 @@ class GrpcProtocol final : public Protocol, private Gate::Host {
   Budget::Lease own_memory_;
   bool serving_ = false;
   bool preface_passed_ = false;
+  bool draining_ = false;
   bool dismissed_ = false;
   bool closed_ = false;
 

@@ -91,6 +91,7 @@ class ConnectProtocol final : public HttpProtocol {
                     absl::StrCat("Accept-Post: ", kJson, ", ", kBinary, "\r\n"));
     }
     if (const absl::Status status = CheckHead(request); !status.ok()) return Fail(status);
+    client_.SetUploading(true);
     const uint64_t memory = MemoryOf(request.body_bytes.value_or(0));
     if (requests().Resize(memory_, client_.share(), memory)) return ReadBody();
     client_.WaitFor(requests(), memory, [this](Budget::Lease lease) {
@@ -135,14 +136,28 @@ class ConnectProtocol final : public HttpProtocol {
     call_ = NewCall(std::move(request.body));
     if (const std::optional<absl::Status> status = call_->AnswerIfSmall()) return Answer(*status);
     if (timeout_ms_ != 0) {
-      timer_ = connection_.loop().PostAfter(
-          std::chrono::milliseconds(std::min<uint64_t>(timeout_ms_, INT32_MAX)), client_.share(),
-          [call = call_] { call->Cancel(absl::StatusCode::kDeadlineExceeded); });
+      const std::chrono::milliseconds timeout(std::min<uint64_t>(timeout_ms_, INT32_MAX));
+      timer_ = connection_.loop().PostAfter(timeout, client_.share(), [this, call = call_] {
+        if (call == call_ && timer_) Abandon();
+      });
     }
-    call_->Run([this](const absl::Status& status) {
-      if (timer_) connection_.loop().Cancel(*std::exchange(timer_, std::nullopt));
+    call_->Run([this, call = call_.get()](const absl::Status& status) {
+      if (call != call_.get()) return;
+      CancelTimer();
       Answer(status);
     });
+  }
+
+  // The call may still wait for its turn. The connection ends, so that such calls can't pile up.
+  void Abandon() {
+    timer_.reset();
+    std::exchange(call_, nullptr)->Cancel(absl::StatusCode::kDeadlineExceeded);
+    Drain();
+    Answer(absl::DeadlineExceededError("the call took longer than Connect-Timeout-Ms"));
+  }
+
+  void CancelTimer() {
+    if (timer_) connection_.loop().Cancel(*std::exchange(timer_, std::nullopt));
   }
 
   std::shared_ptr<UnaryCall> NewCall(absl::Cord request) {
@@ -151,6 +166,7 @@ class ConnectProtocol final : public HttpProtocol {
   }
 
   void Answer(const absl::Status& status) {
+    client_.SetUploading(false);
     memory_.reset();
     if (closed()) return;
     if (!status.ok()) return Reject(kHttpStatuses[status.raw_code()], status);
@@ -167,6 +183,7 @@ class ConnectProtocol final : public HttpProtocol {
     Reject(http_status, cause, "");
   }
   void Reject(int http_status, const absl::Status& cause, std::string headers) {
+    if (http_status == 408) client_.resources().transport_refusals->Increment();
     if (uint64_t wait = 0; absl::SimpleAtoi(PushbackOf(cause).value_or(""), &wait)) {
       absl::StrAppend(&headers, "Retry-After: ", (wait + 999) / 1000, "\r\n", kPushbackTrailer,
                       ": ", wait, "\r\n");
@@ -177,13 +194,14 @@ class ConnectProtocol final : public HttpProtocol {
   void OnReplySent() override { call_.reset(); }
 
   void Tick() override {
-    if (!client_.Tick().ok()) return connection_.Leave("");
+    if (!client_.Tick().ok() || life_left_ < -absl::Minutes(1)) return connection_.Leave("");
     if ((life_left_ -= absl::Seconds(1)) <= absl::ZeroDuration()) Drain();
     HttpProtocol::Tick();
   }
 
   void OnClosed() override {
     HttpProtocol::OnClosed();
+    CancelTimer();
     client_.OnClosed();
     memory_.reset();
     if (call_ != nullptr) std::exchange(call_, nullptr)->Cancel(absl::StatusCode::kUnavailable);

@@ -24,10 +24,15 @@ class WorkerPool {
  public:
   using Job = absl::AnyInvocable<void()>;
 
+  ~WorkerPool() { Stop(); }
+
   // The threads run the jobs that are left, and are then joined.
-  ~WorkerPool() {
-    const absl::MutexLock lock(mutex_);
-    closing_ = true;
+  void Stop() {
+    {
+      const absl::MutexLock lock(mutex_);
+      closing_ = true;
+    }
+    threads_.clear();
   }
 
   // Call it once.

@@ -73,6 +73,11 @@ void Backlog::Settle() {
   if (most_unsent_ <= kDrained) lease_.reset();
 }
 
+bool Backlog::TakeProgress() {
+  const int64_t before = std::exchange(taken_, sent_ - Unsent());
+  return taken_ > before + 1024;
+}
+
 bool Backlog::CountAll(Share share) {
   // Input that waits in a Unix socket is the client's memory.
   const size_t all = Ask(SIOCOUTQ) + (tcp_ ? Ask(SIOCINQ) : 0);

@@ -25,6 +25,8 @@ class Backlog {
   // Returns the lease if the kernel has sent nearly all. Call it only when nothing waits to be
   // sent.
   void Settle();
+  // Whether the client has taken more than a few pings' worth since this was last asked.
+  bool TakeProgress();
   bool leased() const { return lease_ != nullptr; }
 
   // For a client that has stopped reading: also counts what it hasn't acknowledged and what it has
@@ -47,6 +49,7 @@ class Backlog {
   // An upper bound, so that small replies seldom cost a system call.
   size_t most_unsent_ = 0;
   uint64_t sent_ = 0;
+  int64_t taken_ = 0;
   bool waiting_ = false;
 };
 

@@ -109,11 +109,9 @@ bool Connection::CanSend() const {
 }
 
 absl::Status Connection::Send() {
-  const bool was_full = socket_.full();
   if (output_.empty()) output_ = protocol_->TakeOutput();
   RANDEN_ASSIGN_OR_RETURN(const size_t sent, socket_.Write(output_, share_));
   bytes_moved_ += sent;
-  if (was_full && sent > 0) NoteSignOfReading();
   if (output_.empty()) protocol_->OnSent();
   return absl::OkStatus();
 }
@@ -179,6 +177,7 @@ void Connection::CheckForStall() {
     if (watching_for_room_) WatchSocket(false).IgnoreError();
     return Wake();
   }
+  if (backlog.TakeProgress()) NoteSignOfReading();
   const bool stopped = ++silent_seconds_ > kStoppedSeconds && socket_.full();
   if (silent_seconds_ > owner_.stall_seconds() || (stopped && !backlog.CountAll(share_))) {
     owner_.OnStalled(*this, silent_seconds_ - 1);

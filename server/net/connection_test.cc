@@ -91,6 +91,16 @@ TEST_F(ConnectionTest, AStoppedReaderIsClosedAndASlowOneIsNot) {
   EXPECT_EQ(server_.resources.memory.connections.used(), kConnectionBytes);
 }
 
+TEST_F(ConnectionTest, AClientThatAlwaysHasAReplyWaitingIsReading) {
+  const Descriptor client = Greet();
+  const std::string line = std::string(7000, 'x') + "\n";
+  for (int i = 0; i < 3 * TestServer::kStallSeconds; ++i) {
+    server_.Send(client, line + line + line + line);
+    server_.Pass(1);
+    ASSERT_THAT(server_.Receive(client), EndsWith(line));
+  }
+}
+
 TEST_F(ConnectionTest, AtTheCapOnlyAnIdleClientMakesRoom) {
   const Descriptor active = Greet("+\n"), idle = Greet();
   EXPECT_FALSE(IsServed(Greet()));

@@ -7,15 +7,17 @@ import subprocess
 import tempfile
 import time
 import urllib.request
-from pathlib import Path
 
 from tests.bench.measure import CLIENT_CPU, SERVER_CPU, pinned, row
+from tests.harness.connect import SERVICE
 from tests.harness.daemon import KEY, KEY_ID, Daemon, free_port
 from tests.harness.observe import eventually
 from tests.harness.programs import BIN, randen
+from tests.load.raw_client import connect
 
 KEYED = ("--seed=bench", f"--key-id={KEY_ID}", "--path=request-81")
 TURNS = 7
+JSON_CALL = "32 bytes as JSON"
 
 
 def cpu_nanos(process):
@@ -66,6 +68,47 @@ def beside_empty_server(daemon):
                     yield row("server CPU", case, who, result["cpu"] / result[unit + "s"], unit)
 
 
+def post_with_wrk(url, body="", header="Content-Type: application/json", connections=64):
+    """Returns how many calls it made, and in how many nanoseconds."""
+    with tempfile.NamedTemporaryFile("w") as script, pinned(CLIENT_CPU):
+        script.write(f'wrk.method = "POST"\nwrk.body = [[{body}]]\n')
+        script.flush()
+        command = ["wrk", "-t1", f"-c{connections}", "-d1s", "-s", script.name, "-H", header, url]
+        text = subprocess.check_output(command, text=True)
+    assert "Non-2xx" not in text, text
+    calls = int(re.search(r"(\d+) requests in", text)[1])
+    return calls, 1e9 * calls / float(re.search(r"Requests/sec:\s+([\d.]+)", text)[1])
+
+
+def over_http(daemon):
+    program, address = daemon.directory / "httppeer", f"127.0.0.1:{free_port()}"
+    command = ["go", "build", "-o", program, "./internal/httppeer"]
+    subprocess.run(command, cwd="client/go", check=True)
+
+    def is_ready():
+        with contextlib.suppress(OSError), connect(address):
+            return True
+
+    with serving([program, address], is_ready) as peer:
+        servers = {"randen": (daemon.connect_address, daemon.process), "net/http": (address, peer)}
+        for _ in range(TURNS):
+            for who, (host, process) in servers.items():
+                before = cpu_nanos(process)
+                calls, nanos = post_with_wrk(f"http://{host}{SERVICE}GetBytes", '{"size": 32}')
+                yield row(
+                    "server CPU", JSON_CALL, who, (cpu_nanos(process) - before) / calls, "call"
+                )
+                yield row("RPC", JSON_CALL, who, nanos / calls, "call")
+    for case, rpc, body, values in [
+        ("100,000 normals as JSON", "GetNumbers", '{"count": 100000, "normal": {}}', 100_000),
+        ("a shuffle of 100,000 as JSON", "Shuffle", '{"size": 100000}', 100_000),
+        ("1 MiB as JSON", "GetBytes", '{"size": 1048576}', 1 << 20),
+    ]:
+        url = f"http://{daemon.connect_address}{SERVICE}{rpc}"
+        calls, nanos = post_with_wrk(url, body, connections=2)
+        yield row("RPC", case, "randen", nanos / calls / values, "value")
+
+
 def beside_grpc_go(daemon):
     program, socket = daemon.directory / "peer", daemon.directory / "peer.socket"
     subprocess.run(["go", "build", "-o", program, "./internal/peer"], cwd="client/go", check=True)
@@ -75,6 +118,8 @@ def beside_grpc_go(daemon):
             for who, server in servers.items():
                 one, many = load(*server), load(*server, "--in-flight=64")
                 yield row("server CPU", "32 bytes, fresh", who, many["cpu"] / many["calls"], "call")
+                if who == "grpc-go":
+                    yield row("server CPU", JSON_CALL, who, many["cpu"] / many["calls"], "call")
                 for case, result in ("one at a time", one), ("64 in flight", many):
                     nanos = result["wall"] / result["calls"]
                     yield row("RPC", f"32 bytes, {case}", who, nanos, "call")
@@ -118,28 +163,20 @@ def vault():
 
     command = ["vault", "server", "-dev", "-dev-no-store-token", "-dev-root-token-id=bench"]
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        serving([*command, f"-dev-listen-address={address}"], is_ready, **quiet),
-        pinned(CLIENT_CPU),
-    ):
-        script = Path(scratch, "post.lua")
-        script.write_text('wrk.method = "POST"\nwrk.headers["X-Vault-Token"] = "bench"\n')
+    with serving([*command, f"-dev-listen-address={address}"], is_ready, **quiet):
         for _ in range(3):
             url = f"http://{address}/v1/sys/tools/random/32"
-            text = subprocess.check_output(
-                ["wrk", "-t1", "-c64", "-d1s", "-s", script, url], text=True
-            )
-            assert "Non-2xx" not in text, text
-            calls_a_second = float(re.search(r"Requests/sec:\s+([\d.]+)", text)[1])
-            yield row("RPC", "32 bytes, 64 in flight", "Vault", 1e9 / calls_a_second, "call")
+            calls, nanos = post_with_wrk(url, header="X-Vault-Token: bench")
+            for case in "32 bytes, 64 in flight", JSON_CALL:
+                yield row("RPC", case, "Vault", nanos / calls, "call")
 
 
 def measure():
     with pinned(SERVER_CPU):
-        daemon = Daemon(keys={"current": KEY})
+        daemon = Daemon(keys={"current": KEY}, connect=True)
     with daemon:
         yield from beside_empty_server(daemon)
         yield from beside_grpc_go(daemon)
+        yield from over_http(daemon)
         yield from rates(daemon)
     yield from vault()

@@ -178,6 +178,9 @@ TARGETS = [
     ),
     versus("32-byte calls a second", 5, "RPC", ["32 bytes, 64 in flight"], "Vault"),
     versus("32-byte calls, server CPU", 2, "server CPU", ["32 bytes, fresh"], "grpc-go"),
+    versus("32-byte JSON calls a second", 20, "RPC", ["32 bytes as JSON"], "Vault"),
+    versus("32-byte JSON calls, server CPU", 2, "server CPU", ["32 bytes as JSON"], "grpc-go"),
+    versus("the same", 2, "server CPU", ["32 bytes as JSON"], "net/http"),
     versus("Batch, draws a second", 10, "RPC", BATCHES, "single calls"),
     versus(
         "Python client, permutation of 10^6", 2, "python client", ["permutation, 10^6"], "NumPy"

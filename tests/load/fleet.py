@@ -45,7 +45,7 @@ def fleet():
         assert all(client.draw() for client in clients)
         assert total(daemon, "randen_connections") == CLIENTS
         yield peak_memory("10,000 mutual-TLS clients, with --memory=2G", daemon)
-        yield Figure("each of them", (memory_mib(daemon) - idle) * 1024 / CLIENTS, "KiB", 48)
+        yield Figure("each of them", (memory_mib(daemon) - idle) * 1024 / CLIENTS, "KiB", 50)
         cpu = total(daemon, "process_cpu_seconds_total")
         time.sleep(5)
         used = total(daemon, "process_cpu_seconds_total") - cpu

@@ -4,14 +4,28 @@ import argparse
 import functools
 import sys
 
+from tests.load.bursts import bursts
 from tests.load.callers import callers
+from tests.load.crowd import crowd
 from tests.load.fairness import fairness
 from tests.load.fleet import fleet, visitors
 from tests.load.memory import abuses, killed_streams, together
 from tests.load.probes import probes
 from tests.load.steady import steady
 
-SCENARIOS = [abuses, together, killed_streams, fairness, probes, fleet, visitors, callers, steady]
+SCENARIOS = [
+    abuses,
+    together,
+    killed_streams,
+    bursts,
+    fairness,
+    probes,
+    crowd,
+    fleet,
+    visitors,
+    callers,
+    steady,
+]
 
 
 def main():

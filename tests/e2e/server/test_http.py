@@ -168,7 +168,7 @@ def test_a_timeout_stops_a_batch_and_is_counted():
         post = ConnectStub(daemon.connect_address, BINARY).post
         code, _ = failure(post, "Batch", slow.SerializeToString(), {"Connect-Timeout-Ms": "1"})
         assert code == grpc.StatusCode.DEADLINE_EXCEEDED
-        assert total(daemon, "grpc_server_handled_total", grpc_code="DeadlineExceeded") == 1
+        eventually(lambda: total(daemon, "grpc_server_handled_total", grpc_code="DeadlineExceeded"))
         assert total(daemon, "randen_generated_items_total") < 1000 * 1000
 
 

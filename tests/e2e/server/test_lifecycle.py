@@ -2,6 +2,7 @@
 
 import signal
 import subprocess
+import time
 
 import grpc
 import pytest
@@ -11,7 +12,7 @@ from tests.e2e.server.starting import refused_start
 from tests.harness.daemon import Daemon
 from tests.harness.observe import MIB, eventually, failure, in_progress, total
 from tests.load import abuses
-from tests.load.raw_client import RESET, RawClient
+from tests.load.raw_client import DATA, END_STREAM, RESET, RawClient, connect, frame
 
 SERVING, NOT_SERVING = b"\x08\x01", b"\x08\x02"
 SMALL = pb.GetBytesRequest(size=32)
@@ -123,3 +124,24 @@ def test_old_connections_are_asked_to_leave():
         eventually(lambda: grpc.ChannelConnectivity.IDLE in states)
         daemon.channel.unsubscribe(states.append)
         assert daemon.stub.GetBytes(SMALL).data
+
+
+def test_a_stop_waits_for_requests_that_are_on_their_way():
+    with (
+        Daemon("--shutdown_timeout=1h", connect=True) as daemon,
+        RawClient(daemon.address) as over_grpc,
+        connect(daemon.connect_socket) as over_http,
+    ):
+        request = pb.GetBytesRequest(size=16).SerializeToString()
+        over_grpc.send(over_grpc.calls("GetBytes", b"\0\0\0\0%c" % len(request), 1, flags=0))
+        over_http.sendall(abuses.http_head("GetInfo", 2))
+        eventually(lambda: total(daemon, "randen_connections") == 2)
+        daemon.process.terminate()
+        over_grpc.await_goaway()
+        time.sleep(1)
+        over_grpc.send(frame(DATA, END_STREAM, 1, request))
+        assert len(over_grpc.finish_draw()) == 16
+        time.sleep(1)
+        over_http.sendall(b"{}")
+        assert over_http.recv(15) == b"HTTP/1.1 200 OK"
+        assert daemon.process.wait(60) == 0

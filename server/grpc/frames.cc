@@ -16,15 +16,17 @@ std::string Number(uint32_t number, int bytes = 4) {
   return text;
 }
 
-// A string literal of HPACK (RFC 7541, 5.1 and 5.2), with no Huffman code.
-std::string Literal(std::string_view text) {
-  constexpr size_t kMostInSevenBits = 127;
-  if (text.size() < kMostInSevenBits) return absl::StrCat(Number(text.size(), 1), text);
-  std::string length = Number(kMostInSevenBits, 1);
-  size_t rest = text.size() - kMostInSevenBits;
-  for (; rest > kMostInSevenBits; rest >>= 7) length += Number(rest | 0x80, 1);
-  return absl::StrCat(length, Number(rest, 1), text);
+// An integer of HPACK (RFC 7541, 5.1) that starts in the low `bits` of the byte `first`.
+std::string Integer(size_t number, int bits, uint8_t first = 0) {
+  const size_t most = (1 << bits) - 1;
+  std::string bytes = Number(first | std::min(number, most), 1);
+  if (number < most) return bytes;
+  for (number -= most; number > 127; number >>= 7) bytes += Number(number | 0x80, 1);
+  return bytes + Number(number, 1);
 }
+
+// A string literal (5.2), with no Huffman code.
+std::string Literal(std::string_view text) { return absl::StrCat(Integer(text.size(), 7), text); }
 
 void Skip(std::string_view& bytes, uint64_t count) {
   bytes.remove_prefix(std::min<uint64_t>(count, bytes.size()));
@@ -82,6 +84,13 @@ size_t MostFields(const Header& frame, std::string_view payload) {
   return fields;
 }
 
+uint32_t TableSizeAfter(std::string_view settings, uint32_t size) {
+  for (; settings.size() >= 6; settings.remove_prefix(6)) {
+    if (ReadNumber(settings.substr(0, 2)) == 1) size = ReadNumber(settings.substr(2, 4));
+  }
+  return size;
+}
+
 std::string Frame(Type type, uint8_t flags, uint32_t stream, std::string_view payload) {
   return absl::StrCat(Number(payload.size(), 3), Number(static_cast<uint8_t>(type), 1),
                       Number(flags, 1), Number(stream), payload);
@@ -120,12 +129,12 @@ std::string GoAway(uint32_t last_stream, Error error, std::string_view reason) {
                absl::StrCat(Number(last_stream), Number(static_cast<uint8_t>(error)), reason));
 }
 
-std::string StatusResponse(uint32_t stream, const absl::Status& status) {
-  // If the client has just shrunk its table, the next block must set the size (RFC 9113, 4.3.1).
-  // gRPC is told to use no table either, so 0 is always right.
-  constexpr std::string_view kNoTable = "\x20";
+std::string StatusResponse(uint32_t stream, const absl::Status& status, uint32_t table_size) {
+  // After a client has shrunk its table, the next block must say so (RFC 9113, 4.3.1). gRPC's next
+  // block then says it again, which does no harm.
+  const std::string update = table_size < kDefaultTableSize ? Integer(table_size, 5, 0x20) : "";
   std::string fields =
-      absl::StrCat(kNoTable, Field(":status", "200"), Field("content-type", "application/grpc"),
+      absl::StrCat(update, Field(":status", "200"), Field("content-type", "application/grpc"),
                    Field("grpc-status", absl::StrCat(status.raw_code())),
                    Field("grpc-message", absl::StrReplaceAll(status.message(), {{"%", "%25"}})));
   if (const std::optional<std::string> wait = PushbackOf(status)) {

@@ -17,6 +17,7 @@ inline constexpr size_t kHeaderBytes = 9;
 // The protocol's defaults, which the daemon keeps.
 inline constexpr uint32_t kMaxFrameBytes = 16 << 10;
 inline constexpr uint32_t kInitialWindow = 65'535;
+inline constexpr uint32_t kDefaultTableSize = 4096;
 inline constexpr uint32_t kLastStream = 0x7fff'ffff;
 
 enum class Type : uint8_t {
@@ -70,6 +71,9 @@ uint32_t ReadNumber(std::string_view bytes);
 // HEADERS frame. `payload` is what has come after the frame's header.
 size_t MostFields(const Header& frame, std::string_view payload);
 
+// The size of the client's table for header compression, after the payload of a SETTINGS frame.
+uint32_t TableSizeAfter(std::string_view settings, uint32_t size);
+
 std::string Frame(Type type, uint8_t flags, uint32_t stream, std::string_view payload);
 
 // A header field "without indexing" (RFC 7541, 6.2.2), which no table remembers.
@@ -85,6 +89,7 @@ std::string WindowUpdate(uint32_t stream, uint32_t bytes);
 // Streams above `last_stream` were not served, so the client may send them elsewhere.
 std::string GoAway(uint32_t last_stream, Error error, std::string_view reason);
 // A whole gRPC response that holds only the status, and a refusal's time to wait.
-std::string StatusResponse(uint32_t stream, const absl::Status& status);
+std::string StatusResponse(uint32_t stream, const absl::Status& status,
+                           uint32_t table_size = kDefaultTableSize);
 
 }  // namespace randen::http2

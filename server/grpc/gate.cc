@@ -118,6 +118,8 @@ std::optional<Gate::Violation> Gate::Check(const http2::Header& frame) const {
       return unless(was_opened || frame.stream == 0,
                     "WINDOW_UPDATE is on a stream that was never opened");
     case Type::kSettings:
+      if (frame.length > 1024) return unless(false, "SETTINGS is above 1 KiB", Error::kFrameSize);
+      [[fallthrough]];
     case Type::kPing:
     case Type::kGoAway:
       return unless(frame.stream == 0, "a frame of the connection names a stream");
@@ -129,6 +131,10 @@ std::optional<Gate::Violation> Gate::Check(const http2::Header& frame) const {
 }
 
 bool Gate::Enter(const http2::Header& frame, std::string_view payload, int& started) {
+  if (frame.type == Type::kSettings) {
+    if (payload.size() < frame.length) return false;
+    table_size_ = http2::TableSizeAfter(payload.substr(0, frame.length), table_size_);
+  }
   if (frame.type == Type::kHeaders && !StartCall(frame, payload, started)) return false;
   if (frame.type == Type::kHeaders || frame.type == Type::kContinuation) {
     header_block_ += frame.length + kFrameOverhead;
@@ -294,7 +300,7 @@ void Gate::Refuse(uint32_t stream, const absl::Status& status) {
   // Once a response has begun, a status could land in the middle of a message. Clients take this
   // reset for RESOURCE_EXHAUSTED. The other one stops an upload.
   const bool answered = call != calls_.end() && call->second.answered;
-  if (!answered) own_frames_ += http2::StatusResponse(stream, status);
+  if (!answered) own_frames_ += http2::StatusResponse(stream, status, table_size_);
   own_frames_ += http2::Reset(stream, answered ? Error::kEnhanceYourCalm : Error::kNone);
   Remember(stream, answered ? absl::StatusCode::kResourceExhausted : status.code());
   cancels_.push_back(stream);

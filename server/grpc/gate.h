@@ -143,6 +143,7 @@ class Gate {
   uint64_t memory_ = 0;
   uint64_t reserved_ = 0;
   uint64_t ended_ = 0;
+  uint32_t table_size_ = http2::kDefaultTableSize;
   uint32_t last_stream_ = 0;
   // gRPC ignores the streams after the one that its GOAWAY names.
   uint32_t last_served_ = http2::kLastStream;

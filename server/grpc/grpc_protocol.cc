@@ -91,7 +91,6 @@ void GrpcProtocol::SetLimits(grpc::ServerBuilder& builder, const MemoryPlan& pla
   builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, http2::kInitialWindow);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_FRAME_SIZE, http2::kMaxFrameBytes);
-  builder.AddChannelArgument(GRPC_ARG_HTTP2_HPACK_TABLE_SIZE_ENCODER, 0);
 }
 
 std::shared_ptr<GrpcProtocol> GrpcProtocol::Of(const grpc::CallbackServerContext& call,

@@ -13,6 +13,8 @@ if (($# > 0)); then length=("-max_total_time=$1"); else length=(-seed=1 -runs=20
 
 declare -A running
 for target in "${targets[@]}"; do
+  # Each input of the last two is a whole connection, so their short run has fewer.
+  if [[ $target == gate && $# == 0 ]]; then length=(-seed=1 -runs=3000); fi
   "$programs/$target" "${length[@]}" -max_len=4096 -timeout=60 -artifact_prefix="$work/$target-" \
     "$work/$target" >"$work/$target.log" 2>&1 &
   running[$target]=$!

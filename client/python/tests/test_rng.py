@@ -200,10 +200,29 @@ def test_the_standard_librarys_interface(rng):
     result = use(standard)
     with Rng.replay(rng.record) as replay:
         assert use(randen.Random(replay)) == result
-    with pytest.raises(randen.DivergedError, match="max=5.*max=7"):
+    with pytest.raises(randen.DivergedError, match="min=1, max=6.*min=1, max=8"):
         use(randen.Random(Rng.replay(rng.record)), sides=8)
     for bits in 0, 1, 8, 9:
         assert max(standard.getrandbits(bits) for _ in range(9000)) == 2**bits - 1
     for refused in standard.seed, standard.getstate, lambda: copy.copy(standard):
         with pytest.raises((TypeError, NotImplementedError), match="Rng"):
             refused()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda standard, i: standard.randint(1 + i, 6 + i),
+        lambda standard, i: standard.randrange(0, 10 + 2 * i, 2),
+        lambda standard, i: standard.uniform(3, i),
+        lambda standard, i: standard.gauss(i, 1),
+        lambda standard, i: standard.normalvariate(0, 1 + i),
+        lambda standard, i: standard.choices("ab", iter([1, 1 + i]), k=2),
+        lambda standard, i: standard.sample(range(9 + i), 2),
+    ],
+)
+def test_an_edit_of_the_standard_librarys_arguments_diverges(rng, call):
+    value = call(randen.Random(rng), 0)
+    assert call(randen.Random(Rng.replay(rng.record)), 0) == value
+    with pytest.raises(randen.DivergedError):
+        call(randen.Random(Rng.replay(rng.record)), 1)

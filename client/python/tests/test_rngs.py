@@ -125,8 +125,9 @@ def test_nothing_weaker_stands_in_for_a_key(own_daemon):
     own_daemon.kill()
     with Daemon(f"--listen={own_daemon.address}"):
         time.sleep(1)
-        with pytest.raises(randen.UnknownKeyError, match="had a key and now has none"):
-            next(rngs)
+        for source in rngs, pickle.loads(pickle.dumps(rngs)):
+            with pytest.raises(randen.UnknownKeyError, match="had a key and now has none"):
+                next(source)
         keyless = randen.Client(own_daemon.address).with_timeout(120).rngs()
         assert session_of(next(keyless)).kind == "seed"
 

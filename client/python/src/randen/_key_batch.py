@@ -81,6 +81,7 @@ async def fetch_keys(call: Call, count: int, needs_key: bool) -> KeyBatch:
     entries = bytearray(count * ENTRY_BYTES)
     for i in range(SEED_BYTES):
         entries[i::ENTRY_BYTES] = seeds[i::SEED_BYTES]
+    seeds[:] = bytes(len(seeds))
     for i in range(KEY_BYTES):
         entries[SEED_BYTES + i :: ENTRY_BYTES] = reply[len(row) - KEY_BYTES + i :: len(row)]
     return KeyBatch(asked_at, key_id, entries, len(entries))

@@ -25,8 +25,8 @@ _stocks: "weakref.WeakSet[KeyStock]" = weakref.WeakSet()
 class KeyStock:
     """It belongs to one process, and its thread starts when a key is first wanted."""
 
-    def __init__(self, link: Link, max_age: float) -> None:
-        self._which_process, self._needs_key = backend().forks, False
+    def __init__(self, link: Link, max_age: float, needs_key: bool) -> None:
+        self._which_process, self.needs_key = backend().forks, needs_key
         self._process = self._which_process()
         self._link = link._replace(timeout=None, retry_for=min(link.retry_for, LONGEST_WAIT))
         self._max_age, self._open = max_age, backend().take_rng
@@ -82,8 +82,8 @@ class KeyStock:
 
     def successor(self) -> "KeyStock":
         """The stock of a forked child."""
-        stock = KeyStock(self._link, self._max_age)
-        stock._needs_key, stock._is_closed = self._needs_key, self._is_closed
+        stock = KeyStock(self._link, self._max_age, self.needs_key)
+        stock._is_closed = self._is_closed
         self.close()
         return stock
 
@@ -133,7 +133,7 @@ class KeyStock:
                 continue
             try:
                 self._call = Call(self._link, blocks=True)
-                self._end_attempt(run_now(fetch_keys(self._call, count, self._needs_key)), None)
+                self._end_attempt(run_now(fetch_keys(self._call, count, self.needs_key)), None)
             # Whatever went wrong is told to those who wait, and may be mended by the next attempt.
             except Exception as error:
                 self._end_attempt(None, error.with_traceback(None))
@@ -143,7 +143,7 @@ class KeyStock:
         with self._lock:
             if batch is not None:
                 self._batches.append(batch)
-                self._needs_key = bool(batch.key_id)
+                self.needs_key = bool(batch.key_id)
             attempt, self._attempt, self._error = self._attempt, _under_way(), error
         if attempt is not None:
             attempt.set_result(None)

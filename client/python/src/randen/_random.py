@@ -171,9 +171,32 @@ class _RandomOfRng(Random):
         for place, item in enumerate(self._rng.shuffled(x)):
             x[place] = item
 
+    # Python's own versions of these would keep their arguments out of the record.
+
+    def randrange(self, start: int, stop: int | None = None, step: int = 1) -> int:
+        if type(start) is type(stop) is int and step == 1 and -(2**63) <= start < stop <= 2**63:
+            return self._rng.integer(start, stop - 1)
+        return super().randrange(start, stop, step)
+
+    def randint(self, a: int, b: int) -> int:
+        return self.randrange(a, b + 1)
+
+    def uniform(self, a: float, b: float) -> float:
+        return float(self._rng.uniform(min=min(a, b), max=max(a, b)) if a != b else a)
+
     def gauss(self, mu: float = 0.0, sigma: float = 1.0) -> float:
-        """Python's own keeps a value for the next call."""
-        return mu + sigma * float(self._rng.normal())
+        return float(self._rng.normal(mean=mu, stddev=abs(sigma)))
+
+    normalvariate = gauss
+
+    def choices(
+        self, population: Any, weights: Any = None, *, cum_weights: Any = None, k: int = 1
+    ) -> list[Any]:
+        if cum_weights is not None or k <= 0:
+            return super().choices(population, weights, cum_weights=cum_weights, k=k)
+        weights = None if weights is None else list(weights)
+        indices = self._rng.sample_indices(len(population), k, weights=weights, replace=True)
+        return [population[index] for index in indices.tolist()]
 
     def seed(self, a: Any = None, version: int = 2) -> NoReturn:
         raise TypeError("an Rng can't be seeded; make a Random of rng.child(NAME)")

@@ -37,13 +37,13 @@ class _EngineKeys:
 
 
 class BaseRngs:
-    def __init__(self, link: Link | InProcess, max_age: float) -> None:
+    def __init__(self, link: Link | InProcess, max_age: float, needs_key: bool = False) -> None:
         if not max_age >= 1:
             raise InvalidArgumentError(f"max_age is {max_age}; it must be at least a second")
         self._link, self._max_age = link, max_age
         self._keys: KeyStock | _EngineKeys
         if isinstance(link, Link):
-            self._keep(KeyStock(link, max_age))
+            self._keep(KeyStock(link, max_age, needs_key))
         else:
             self._keys = _EngineKeys(link)
 
@@ -59,7 +59,8 @@ class BaseRngs:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy is a new source, and holds no key."""
-        return type(self), (self._link, self._max_age)
+        needs_key = isinstance(self._keys, KeyStock) and self._keys.needs_key
+        return type(self), (self._link, self._max_age, needs_key)
 
     def _keep(self, stock: KeyStock) -> None:
         self._keys = stock

@@ -4,6 +4,8 @@
 #include <cstdlib>
 #include <new>
 
+#if defined(__wasm__)
+
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 extern "C" {
 
@@ -43,4 +45,7 @@ void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete[](void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, size_t) noexcept { std::free(memory); }
 void operator delete[](void* memory, size_t) noexcept { std::free(memory); }
+
 std::new_handler std::get_new_handler() noexcept { return nullptr; }
+
+#endif

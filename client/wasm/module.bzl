@@ -56,7 +56,6 @@ def _module_impl(ctx):
         for path in ctx.attr.library_sources
     ]
 
-    # The linker refuses an undefined symbol, so the module imports nothing.
     ctx.actions.run_shell(
         command = """"$@" $(grep -ohP 'randen_\\w+(?=\\()' %s | sed 's/^/--export=/')""" % " ".join([file.path for file in ctx.files.interface]),
         arguments = [clang.removesuffix("clang") + "wasm-ld"] + [file.path for file in objects] + ctx.attr.linkopts +

@@ -25,9 +25,11 @@ bool TryBelow(Word word, uint64_t min, Word last, int64_t& value) {
   return remainder >= size || remainder >= Word(-size) % size;
 }
 
-// `min(i)` and `max(i)` are value i's arguments.
+// `min(i)` and `max(i)` are value i's arguments. It stays out of Integer, since a JVM never
+// compiles a large function of the WebAssembly module.
 template <class Min, class Max>
-void DrawColumns(Stream& stream, Min min, Max max, uint64_t offset, std::span<int64_t> out) {
+[[gnu::noinline]] void DrawColumns(Stream& stream, Min min, Max max, uint64_t offset,
+                                   std::span<int64_t> out) {
   int64_t* const to = out.data();
   const auto quick = [=](size_t i, uint32_t half) RANDEN_INLINE {
     const uint64_t last = Last(min(i), max(i)), product = (last & UINT32_MAX) * half + half;

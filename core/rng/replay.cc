@@ -33,7 +33,8 @@ Replay::Replay(OpenRecord record) : record_(std::move(record)) {
   }
 }
 
-absl::Status Replay::Compare(std::string_view path, const CallLog& log, std::string_view call) {
+[[gnu::noinline]] absl::Status Replay::Compare(std::string_view path, const CallLog& log,
+                                               std::string_view call) {
   Progress& name = names_[path];
   name.log = &log;
   const std::string difference = name.recorded != nullptr ? CompareListed(path, name, call)

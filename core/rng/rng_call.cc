@@ -142,7 +142,9 @@ absl::StatusOr<size_t> RngCall::Draw(Stream& stream, void* out) const {
   return bytes;
 }
 
-absl::Status RngCall::DrawIndices(Stream& stream, std::span<uint64_t> out) const {
+// These two stay out of Draw, since a JVM never compiles a large function of the WebAssembly
+// module.
+[[gnu::noinline]] absl::Status RngCall::DrawIndices(Stream& stream, std::span<uint64_t> out) const {
   SampleDraw sample = {.with_replacement =
                            kind_->id == kChoiceKind || kind_->id == kWeightedChoiceKind};
   if (kind_->parameters[0].type == Parameter::Type::kVector) {
@@ -155,7 +157,7 @@ absl::Status RngCall::DrawIndices(Stream& stream, std::span<uint64_t> out) const
                                    : sample.Fill(stream, 0, out);
 }
 
-absl::StatusOr<size_t> RngCall::DrawTexts(Stream& stream, char* out) const {
+[[gnu::noinline]] absl::StatusOr<size_t> RngCall::DrawTexts(Stream& stream, char* out) const {
   std::optional<Alphabet> given;
   if (kind_->id == kSymbolsKind) {
     const std::vector<std::string_view> symbols =

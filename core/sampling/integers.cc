@@ -67,8 +67,8 @@ class Scaler {
 };
 
 template <class Word, class Wide, class Value>
-absl::Status DrawScaled(Stream& stream, uint64_t min, Word last, uint64_t offset,
-                        std::span<Value> out) {
+[[gnu::noinline]] absl::Status DrawScaled(Stream& stream, uint64_t min, Word last, uint64_t offset,
+                                          std::span<Value> out) {
   // The size of the full range doesn't fit in a Word, and needs no scaling.
   if (last == std::numeric_limits<Word>::max()) {
     return DrawInRuns<Word>(

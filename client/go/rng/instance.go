@@ -48,22 +48,6 @@ const (
 	maxInputBytes = 256 << 20
 )
 
-// memory is an instance's. Unlike wazero's own, it leaves no copy of its keys behind when it grows.
-type memory struct{ bytes []byte }
-
-func (m *memory) Allocate(_, _ uint64) experimental.LinearMemory { return m }
-
-func (m *memory) Free() { clear(m.bytes) }
-
-func (m *memory) Reallocate(size uint64) []byte {
-	if old := m.bytes; size > uint64(cap(old)) {
-		m.bytes = append(make([]byte, 0, size+size/4), old...)
-		clear(old)
-	}
-	m.bytes = m.bytes[:size]
-	return m.bytes
-}
-
 // instance is one running copy of the module, in which many Rngs live. Its methods need its lock.
 type instance struct {
 	sync.Mutex
@@ -114,7 +98,7 @@ func (in *instance) run(name function) uint64 {
 	}
 	if err := in.functions[name].CallWithStack(context.Background(), in.stack[:]); err != nil {
 		in.broken = failure(codes.Internal, "the Rng's module has failed, perhaps for lack of memory: %v", err)
-		in.memory.Free()
+		clear(in.memory.bytes)
 		return 0
 	}
 	return uint64(uint32(in.stack[0]))

@@ -144,22 +144,32 @@ func TestADroppedRngIsWipedButNotWhileAChildLives(t *testing.T) {
 	})
 }
 
-func TestALargeDrawRetiresItsInstanceAndLeavesNoCopyOfAKey(t *testing.T) {
+func TestALargeDrawRetiresItsInstance(t *testing.T) {
 	r := FromSeed("large")
-	key, in := keyIn(r), r.state.in
-	in.Lock()
-	before := in.memory.bytes
-	in.Unlock()
+	in := r.state.in
 	r.Bytes(retiringBytes)
-	if bytes.Contains(before, key) {
-		t.Error("the old memory has the key")
-	}
 	for range 50 {
 		if FromSeed("next").state.in == in {
 			t.Fatal("the large instance got another Rng")
 		}
 	}
 	r.Int(1, 6)
+}
+
+func TestInstancesAreOutsideTheHeapThatPacesTheCollector(t *testing.T) {
+	heap := func() int {
+		var statistics runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&statistics)
+		return int(statistics.HeapAlloc)
+	}
+	r := FromSeed("heap")
+	defer r.Close()
+	before := heap()
+	r.Bytes(16 << 20)
+	if grown := heap() - before; grown > 8<<20 {
+		t.Errorf("the heap grew by %d bytes", grown)
+	}
 }
 
 func TestPrintingShowsNoSeed(t *testing.T) {

@@ -58,8 +58,8 @@ std::string ShownSeed(const Session& session) {
 // A token can't show whether a service drew children from it, but one with no path is no request's.
 std::string_view Coverage(const Session& session) {
   if (session.path.empty() && !session.exported) {
-    return "every draw of a whole session, and of every child under it. If a service opened the "
-           "session, that is all of its requests; for one request, add --path with its name";
+    return "every draw of a whole session, and of every child under it. If a service uses the "
+           "session for all of its requests, add --path with the name of one";
   }
   return "every draw of this session, and of every child under it";
 }

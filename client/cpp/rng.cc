@@ -1,28 +1,18 @@
 #include "client/cpp/rng.h"
 
-#include <pthread.h>
-
 #include <algorithm>
-#include <atomic>
 #include <mutex>
 #include <type_traits>
 
 #include "absl/log/check.h"
 #include "absl/strings/str_cat.h"
+#include "client/cpp/forks.h"
 #include "core/keys/printable.h"
 
 namespace randen {
 namespace {
 
 using List = std::initializer_list<Argument>;
-
-// How many forks lie behind this process. Asking for the process id would cost as much as a draw.
-uint64_t Forks() {
-  static constinit std::atomic<uint64_t> forks = 0;
-  static const int registered = pthread_atfork(nullptr, nullptr, [] { ++forks; });
-  CHECK_EQ(registered, 0);
-  return forks.load(std::memory_order_relaxed);
-}
 
 template <class T>
 absl::StatusOr<const RngKind*> KindGiving(std::string_view distribution) {

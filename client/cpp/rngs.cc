@@ -17,6 +17,7 @@
 #include "absl/log/check.h"
 #include "absl/strings/str_cat.h"
 #include "client/cpp/client.h"
+#include "client/cpp/forks.h"
 #include "client/cpp/replies.h"
 
 namespace randen {
@@ -50,7 +51,7 @@ class KeyBatch {
     const size_t bytes = count * sizeof(Entry);
     void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     CHECK(pages != MAP_FAILED) << "out of memory";
-    // Both are best effort. It is the process id that keeps a child from using the keys.
+    // Both are best effort. It is Stock::forked that keeps a child from using the keys.
     madvise(pages, bytes, MADV_WIPEONFORK);
     sodium_mlock(pages, bytes);
     unused = all_ = {static_cast<Entry*>(pages), count};
@@ -141,7 +142,7 @@ class Rngs::Stock {
     thread_.join();
   }
 
-  bool forked() const { return getpid() != process_; }
+  bool forked() const { return getpid() != process_ || Forks() != forks_; }
 
   absl::Status Take(Session& session, RngKey& key) {
     std::unique_lock lock(mutex_);
@@ -224,6 +225,7 @@ class Rngs::Stock {
   const std::shared_ptr<const Transport> transport_;
   const RngsOptions options_;
   const pid_t process_ = getpid();
+  const uint64_t forks_ = Forks();
   std::mutex mutex_;
   std::condition_variable wanted_, fetched_;
   // The oldest is first, and none is empty.

@@ -51,10 +51,16 @@ void WriteArgument(const Argument& argument, ByteWriter& out) {
   for (const T number : array) out.Varint(Pack(number));
 }
 
+// Control characters, and those that Unicode says to draw as nothing. With them, two names could
+// look alike.
 bool IsUnsafeToShow(uint32_t code) {
-  return code < 0x20 || (code >= 0x7f && code < 0xa0) || code == 0x61c ||
-         (code >= 0x200e && code <= 0x200f) || (code >= 0x2028 && code <= 0x202e) ||
-         (code >= 0x2066 && code <= 0x2069);
+  constexpr std::pair<uint32_t, uint32_t> kRanges[] = {
+      {0, 0x1f},        {0x7f, 0xa0},       {0xad, 0xad},       {0x34f, 0x34f},    {0x61c, 0x61c},
+      {0x115f, 0x1160}, {0x17b4, 0x17b5},   {0x180b, 0x180f},   {0x200b, 0x200f},  {0x2028, 0x202e},
+      {0x2060, 0x206f}, {0x3164, 0x3164},   {0xfe00, 0xfe0f},   {0xfeff, 0xfeff},  {0xffa0, 0xffa0},
+      {0xfff0, 0xfff8}, {0x1bca0, 0x1bca3}, {0x1d173, 0x1d17a}, {0xe0000, 0xe0fff}};
+  return std::ranges::any_of(
+      kRanges, [&](const auto& range) { return code >= range.first && code <= range.second; });
 }
 
 }  // namespace
@@ -150,7 +156,10 @@ std::string Quoted(std::string_view text) {
   while (!text.empty()) {
     const auto [letter, code] = FirstLetter(text);
     text.remove_prefix(letter.size());
-    if (IsUnsafeToShow(code)) {
+    if (IsUnsafeToShow(code) && code > 0xffff) {
+      absl::StrAppend(&quoted, "\\u", absl::Hex(0xd7c0 + (code >> 10)), "\\u",
+                      absl::Hex(0xdc00 + (code & 0x3ff)));
+    } else if (IsUnsafeToShow(code)) {
       absl::StrAppend(&quoted, "\\u", absl::Hex(code, absl::kZeroPad4));
     } else {
       absl::StrAppend(&quoted, code == '"' || code == '\\' ? "\\" : "", letter);

@@ -13,7 +13,9 @@ namespace randen {
 absl::StatusOr<std::unique_ptr<RngState>> RngState::Open(const Session& session,
                                                          const RngKey* key) {
   RANDEN_ASSIGN_OR_RETURN(std::string token, FormatToken(session));
-  if (key != nullptr) return std::make_unique<RngState>(*key, std::move(token));
+  // Past draw 0 a session has no children, so nobody could find its key again.
+  if (key != nullptr && session.draw == 0)
+    return std::make_unique<RngState>(*key, std::move(token));
   RANDEN_ASSIGN_OR_RETURN(const RngKey derived, DeriveRngKey(session));
   return std::make_unique<RngState>(derived, std::move(token));
 }

@@ -114,10 +114,10 @@ TEST(RngState, AnyOneChangeIsFoundWhateverIsLeftOut) {
 
 TEST(RngState, ATableKeepsNamesAsText) {
   const auto rng = Seeded();
-  const int64_t die = *Integer(*rng, 6, *rng->Child(0, "é\"\n\x1b[2J\u202e\u0085"));
+  const int64_t die = *Integer(*rng, 6, *rng->Child(0, "é\"\n\x1b[2J\u202e\u0085\ufe03\U000e0100"));
   Bytes(*rng, 101);
   EXPECT_THAT(Table(*rng),
-              AllOf(HasSubstr(absl::StrCat(R"("é\"\u000a\u001b[2J\u202e\u0085")",
+              AllOf(HasSubstr(absl::StrCat(R"("é\"\u000a\u001b[2J\u202e\u0085\ufe03\udb40\udd00")",
                                            "  1     integer(min=1, max=6)  ", die, "\n")),
                     HasSubstr(" (and 1 more)\n")));
 }

@@ -140,8 +140,8 @@ absl::StatusOr<std::vector<std::string>> Daemon::Listen() {
     } else {
       RANDEN_ASSIGN_OR_RETURN(name, listener.ListenOnPath(config_.socket_mode));
     }
-    if (address.http)
-      name = address.tcp ? absl::StrCat(tls ? "https://" : "http://", name) : name + " (HTTP)";
+    if (address.http && address.tcp) name.insert(0, tls != nullptr ? "https://" : "http://");
+    if (address.http && !address.tcp) name += " (HTTP)";
   }
   return names;
 }

@@ -62,7 +62,8 @@ size_t Gate::Receive(std::string_view bytes, Sink grpc) {
     if (header_bytes != 0) {
       if (rest.size() < kHeaderBytes) break;
       const http2::Header frame = http2::Header::Parse(rest);
-      if ((violation_ = Check(frame))) {
+      violation_ = Check(frame);
+      if (violated()) {
         host_.OnTransportRefusal();
         break;
       }

@@ -195,7 +195,8 @@ class ConnectProtocol final : public HttpProtocol {
 
   void Tick() override {
     if (!client_.Tick().ok() || life_left_ < -absl::Minutes(1)) return connection_.Leave("");
-    if ((life_left_ -= absl::Seconds(1)) <= absl::ZeroDuration()) Drain();
+    life_left_ -= absl::Seconds(1);
+    if (life_left_ <= absl::ZeroDuration()) Drain();
     HttpProtocol::Tick();
   }
 

@@ -1,4 +1,4 @@
-"""The default cap full of active mutual-TLS clients, with and without half as many again outside."""
+"""The default cap full of active mutual-TLS clients, alone and with half as many again outside."""
 
 import multiprocessing
 import os

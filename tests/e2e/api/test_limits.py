@@ -90,9 +90,7 @@ def test_weights_are_limited_by_the_size_of_a_request_alone(ask):
 
 def test_a_request_of_more_than_8_mib_is_refused(daemon, ask, refusal):
     if getattr(daemon.stub, "content_type", None) == JSON:
-        pytest.skip(
-            "these are the sizes of the binary form; test_http.py tries JSON"
-        )
+        pytest.skip("these are the sizes of the binary form; test_http.py tries JSON")
     assert ask("Sample", items=[bytes(8 * 2**20 - 7)], count=0).indices == []
     too_large = grpc.StatusCode.RESOURCE_EXHAUSTED
     message = refusal("Sample", too_large, items=[bytes(8 * 2**20 - 6)], count=0)

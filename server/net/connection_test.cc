@@ -95,7 +95,7 @@ TEST_F(ConnectionTest, AClientThatAlwaysHasAReplyWaitingIsReading) {
   const Descriptor client = Greet();
   const std::string line = std::string(7000, 'x') + "\n";
   for (int i = 0; i < 3 * TestServer::kStallSeconds; ++i) {
-    server_.Send(client, line + line + line + line);
+    for (int lines = 0; lines < 4; ++lines) server_.Send(client, line);
     server_.Pass(1);
     ASSERT_THAT(server_.Receive(client), EndsWith(line));
   }

@@ -51,6 +51,7 @@ def clients():
             yield from rows_of(PROGRAMS / "rng", daemon.address, str(daemon.process.pid))
             yield from rows_of(sys.executable, "-m", "tests.bench.python_client", daemon.address)
             yield from rows_of(go, daemon.address)
+            yield from rows_of("node", "tests/bench/typescript.mjs", daemon.address)
 
 
 def load():

@@ -113,12 +113,26 @@ CHEAPEST = [
 ]
 STOCK = "stock stubs, shuffle of 830000, heap kept"
 BATCHES = [f"Batch of 1,000 draws of 32 bytes, {mode}" for mode in ("fresh", "keyed")]
+PYTHON_REQUEST = "a request with ten small draws"
+RNG_VALUES = ["uniform", "normal", "integer", "Poisson", "choice", "shuffled deck"]
 
 TARGETS = [
     *(
         versus("a request with an Rng, C++", goal, "C++ request", ["ten small draws"], peer)
         for goal, peer in ((50, "a call for each draw"), (1, "mt19937_64 from an HMAC"))
     ),
+    *(
+        versus("a request with an Rng, Python", goal, "python client", [PYTHON_REQUEST], peer)
+        for goal, peer in ((50, "a call for each draw"), (2, "NumPy"))
+    ),
+    versus(
+        "a request with an Rng, TypeScript",
+        50,
+        "TypeScript request",
+        ["ten small draws"],
+        "a call for each draw",
+    ),
+    in_python("one value of an Rng", 1, [f"an Rng's {name}" for name in RNG_VALUES]),
     versus(
         "a request with an Rng, server CPU",
         5,
@@ -221,6 +235,9 @@ DECIDING = {
     "A request with an Rng": {
         "C++, ten small draws and the record": ("C++ request", "ten small draws"),
         "C++, without the thread that fetches keys": ("C++ request", "the handler's own CPU"),
+        "Python": ("python client", PYTHON_REQUEST),
+        "TypeScript": ("TypeScript request", "ten small draws"),
+        "TypeScript, loading": ("TypeScript request", "loading, and a first draw"),
         "the daemon's CPU": ("C++ request", "the daemon's CPU"),
     },
     "In the library": {
@@ -241,6 +258,8 @@ DECIDING = {
         "32 bytes, one call at a time": ("RPC", "32 bytes, one at a time"),
         "32 bytes, 64 calls in flight": ("RPC", "32 bytes, 64 in flight"),
         "32 bytes, server CPU": ("server CPU", "32 bytes, fresh"),
+        "32 bytes as JSON, server CPU": ("server CPU", "32 bytes as JSON"),
+        "100,000 normals as JSON": ("RPC", "100,000 normals as JSON"),
         "a Batch of 1,000 keyed draws": ("RPC", BATCHES[1]),
         "100,000 fresh tokens": ("RPC", "tokens, 100000"),
         "StreamBytes": ("RPC", "stream"),

@@ -15,6 +15,7 @@ if [[ $* == distributions ]]; then
   bazel build //tests/bench:distributions
 else
   use_tools tools/env/bench.yml
+  source tools/env/typescript.sh
   RANDEN_PYTORCH_PYTHON=$(env_prefix tools/env/pytorch.yml)/bin/python
   export RANDEN_PYTORCH_PYTHON
   bazel build //server:randend //client/cli:randen //client/python-engine //tests/bench:all_programs

@@ -48,29 +48,30 @@ absl::StatusOr<ValueShape> ShapeOf(const v1::GetNumbersRequest& request) {
   return ValueShape{whole, std::max(numbers.dimension(), 1U)};
 }
 
-// Writes a value a line, with tabs between the numbers of a vector.
+// Writes a value a line, after its unit if it has one. Tabs part the numbers of a vector.
 template <class T>
-absl::Status WriteValuesAs(const Sequence<T>& numbers, Slice slice, uint32_t dimension,
-                           Output& output) {
+absl::Status WriteValuesAs(const Draw& draw, const v1::GetNumbersRequest& request, Slice slice,
+                           uint32_t dimension, Output& output) {
+  const auto& units = request.units();
+  auto unit = units.begin();
   uint32_t position = 0;
   const auto write = [&](std::span<const T> piece) {
-    if (dimension == 1) return output.WriteNumbers(piece);
+    if (dimension == 1 && units.empty()) return output.WriteNumbers(piece);
     for (const T& number : piece) {
+      if (position == 0 && !units.empty()) output.WriteLine(*unit++, '\t');
       position = position + 1 == dimension ? 0 : position + 1;
       output.WriteNumbers(std::span(&number, 1), position == 0 ? '\n' : '\t');
     }
   };
-  return output.WriteAll(numbers, slice, write, dimension);
+  return output.WriteAll(draw.Numbers<T>(request), slice, write, dimension);
 }
 
 absl::Status WriteValues(const Draw& draw, const v1::GetNumbersRequest& request, ValueShape shape,
                          Slice slice, Output& output) {
-  const auto write = [&](const auto& numbers) {
-    return WriteValuesAs(numbers, slice, shape.dimension, output);
-  };
-  if (shape.whole) return write(draw.Numbers<int64_t>(request));
-  return request.single() ? write(draw.Numbers<float>(request))
-                          : write(draw.Numbers<double>(request));
+  const auto write = shape.whole        ? WriteValuesAs<int64_t>
+                     : request.single() ? WriteValuesAs<float>
+                                        : WriteValuesAs<double>;
+  return write(draw, request, slice, shape.dimension, output);
 }
 
 // The API's error counts from the start of one request. This one names the line of the file.
@@ -99,20 +100,25 @@ absl::Status WriteValueOfEachRow(const CommandLine& arguments, const Draw& draw,
   };
   return ReadParameterRows(arguments, input, parameters, [&](ParameterRows& rows) {
     absl::Status status = ErrorOfRow(input, rows, write(rows));
-    if (!draw.session()) return status;
+    if (!draw.session() || arguments.Has("per")) return status;
     rows.request.set_offset(rows.request.offset() + rows.lines.size());
     return status;
   });
 }
 
 absl::Status CheckSourceOfParameters(const CommandLine& arguments) {
+  if (arguments.Has("per")) {
+    RANDEN_RETURN_IF_ERROR(arguments.Forbid("offset", "allows no --per: ids decide the values"));
+    return arguments.Forbid("count", "allows no --per: rows are counted");
+  }
+  RANDEN_RETURN_IF_ERROR(arguments.Forbid("raw", "needs --per"));
   if (arguments.Has("each")) return arguments.Forbid("count", "allows no --each: rows are counted");
   if (arguments.operands().size() > 1) {
-    return UsageError(
-        absl::StrCat("extra operand ", Quote(arguments.operands()[1]), "; a FILE needs --each"));
+    return UsageError(absl::StrCat("extra operand ", Quote(arguments.operands()[1]),
+                                   "; a FILE needs --each or --per"));
   }
   for (const Option& option : WithListOptions({kDecimalMarkOption})) {
-    RANDEN_RETURN_IF_ERROR(arguments.Forbid(option.name, "needs --each"));
+    RANDEN_RETURN_IF_ERROR(arguments.Forbid(option.name, "needs --each or --per"));
   }
   return absl::OkStatus();
 }
@@ -121,9 +127,11 @@ absl::Status WriteNumbers(const CommandLine& arguments) {
   RANDEN_RETURN_IF_ERROR(CheckSourceOfParameters(arguments));
   RANDEN_ASSIGN_OR_RETURN(Parameters parameters, ChosenParameters(arguments));
   RANDEN_ASSIGN_OR_RETURN(const Slice slice, ChosenSlice(arguments, 1));
-  RANDEN_ASSIGN_OR_RETURN(const Draw draw, ChosenDraw(arguments));
+  const bool per_unit = arguments.Has("per");
+  RANDEN_ASSIGN_OR_RETURN(const Draw draw,
+                          per_unit ? ChosenSessionDraw(arguments) : ChosenDraw(arguments));
   Output output(arguments);
-  if (arguments.Has("each")) {
+  if (per_unit || arguments.Has("each")) {
     parameters.request.set_offset(slice.offset);
     RANDEN_RETURN_IF_ERROR(WriteValueOfEachRow(arguments, draw, parameters, output));
   } else {
@@ -145,12 +153,15 @@ Command NumbersCommand() {
       .details =
           "It writes one value a line, with tabs inside a vector. A parameter that is a vector\n"
           "is 1,2,3 or @FILE. With --each, it writes a value for each row of the CSV or TSV\n"
-          "table in FILE or on standard input.",
+          "table in FILE or on standard input. With --per, it writes each row's id, a tab and a\n"
+          "value that depends only on the session, the id and the row's parameters.",
       .options = WithListOptions(
           {kCountOption,
            kOffsetOption,
            {"single", 0, "", "round reals to 32 bits"},
            {"each", 0, "NAME[=COLUMN]", "take this parameter from a column; repeats", true},
+           {"per", 0, "COLUMN", "draw for the ids in this column"},
+           {"raw", 0, "", "take quotes and all else as part of an id"},
            kDecimalMarkOption}),
       .more_options = ParameterOptions,
       .more_help = [](const CommandLine& given) { return DistributionHelp(given.Operand(0, "")); },

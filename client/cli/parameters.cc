@@ -111,6 +111,20 @@ absl::Status AddCell(absl::StatusOr<Number> number, google::protobuf::RepeatedFi
   return std::move(number).status();
 }
 
+absl::Status SetUnits(const Input& input, const ListFormat& format, const TableRows& rows,
+                      v1::GetNumbersRequest& request) {
+  request.clear_units();
+  for (size_t row = 0; row < rows.lines.size(); ++row) {
+    RANDEN_ASSIGN_OR_RETURN(const std::string_view unit, EntryOfRow(input, format, rows, row));
+    if (unit.empty()) {
+      return input.LineError(rows.lines[row],
+                             absl::StrCat("it has no id in column ", Quote(format.columns[0])));
+    }
+    request.add_units(unit);
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<Parameters> ChosenParameters(const CommandLine& arguments) {
@@ -141,12 +155,15 @@ absl::StatusOr<Parameters> ChosenParameters(const CommandLine& arguments) {
 absl::Status ReadParameterRows(const CommandLine& arguments, Input& input,
                                const Parameters& parameters,
                                absl::FunctionRef<absl::Status(ParameterRows&)> use) {
-  const size_t width = parameters.columns.size();
-  RANDEN_ASSIGN_OR_RETURN(ListFormat format,
-                          ChosenListFormat(arguments, ListFormat::Purpose::kText));
-  format.columns = parameters.columns;
+  const auto purpose = !arguments.Has("per")  ? ListFormat::Purpose::kText
+                       : arguments.Has("raw") ? ListFormat::Purpose::kRawUnits
+                                              : ListFormat::Purpose::kUnits;
+  RANDEN_ASSIGN_OR_RETURN(ListFormat format, ChosenListFormat(arguments, purpose, "per"));
+  // The column of units, if there is one, comes before those of the parameters.
+  const size_t first = format.columns.size(), width = first + parameters.columns.size();
+  format.columns.insert(format.columns.end(), parameters.columns.begin(), parameters.columns.end());
   RANDEN_ASSIGN_OR_RETURN(const NumberColumn reader, NumberColumn::Chosen(arguments));
-  std::vector<NumberColumn> readers(width, reader);
+  std::vector<NumberColumn> readers(parameters.columns.size(), reader);
   ParameterRows parsed = {parameters, parameters.request};
   uint64_t last_line = 0;
   return ReadTable(input, format, [&](const TableRows& rows) -> absl::Status {
@@ -157,12 +174,13 @@ absl::Status ReadParameterRows(const CommandLine& arguments, Input& input,
       if (rows.lines[row] != ++last_line) return input.LineError(last_line, "it has no value");
     }
     const char separator = rows.SeenSeparator();
-    for (size_t i = 0; i < width; ++i) {
+    if (first != 0) RANDEN_RETURN_IF_ERROR(SetUnits(input, format, rows, parsed.request));
+    for (size_t i = 0; i < readers.size(); ++i) {
       v1::GetNumbersRequest::Column& column = *parsed.request.mutable_each(i);
       column.clear_integers();
       column.clear_reals();
       for (size_t row = 0; row < rows.lines.size(); ++row) {
-        const std::string_view cell = Trim(rows.cells[row * width + i]);
+        const std::string_view cell = Trim(rows.cells[row * width + first + i]);
         const uint64_t line = rows.lines[row];
         const absl::Status added =
             parameters.whole[i]

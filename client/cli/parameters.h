@@ -26,13 +26,14 @@ struct Parameters {
 
 absl::StatusOr<Parameters> ChosenParameters(const CommandLine& arguments);
 
-// Some rows of a table of parameters.
+// Some rows of a table of units or parameters.
 struct ParameterRows {
   // The request for one row alone, with its parameters given once.
   v1::GetNumbersRequest RequestOfRow(size_t row) const;
 
   const Parameters& parameters;
-  // Its `each` holds the rows. The rest of it is kept from one call of `use` to the next.
+  // Its `units` and `each` hold the rows. The rest of it is kept from one call of `use` to the
+  // next.
   v1::GetNumbersRequest request;
   // Where each row starts.
   std::span<const uint64_t> lines;

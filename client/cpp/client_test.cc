@@ -119,6 +119,19 @@ TEST(Client, NamesWhatIsWrongWithARequest) {
   EXPECT_THAT(client.Fresh().Token(), FailsWith(kFailedPrecondition, "fresh"));
 }
 
+TEST(Client, DrawsAValueForEachUnit) {
+  const Draw draw = Client::InProcess().With(kSession);
+  const std::vector<int64_t> numbers = {7, -3, 12};
+  const std::vector<std::string_view> texts = {"12", "7", "-3"}, bad = {"a", ""};
+  const std::vector<double> values = Unwrap(draw.Per(numbers).Normal().Take(3));
+  EXPECT_EQ(Unwrap(draw.Per(texts).Normal().Take(2, 1)), std::vector({values[0], values[1]}));
+  EXPECT_TRUE(Unwrap(draw.Per(texts).Normal().Take(0, 3)).empty());
+  EXPECT_TRUE(Unwrap(draw.Per(std::span(texts).first(0)).Normal().Take(0)).empty());
+  EXPECT_FALSE(draw.Per(texts).Normal().Take(4).ok());
+  EXPECT_THAT(draw.Per(bad).Uniform().First(), IsInvalid("units[1] is empty"));
+  EXPECT_THAT(Client::InProcess().Fresh().Per(texts).Normal().First(), IsInvalid("session"));
+}
+
 TEST(Client, CountsTheLengthOfEachValueTowardsTheLimitOnMemory) {
   const Client client = Client::InProcess();
   v1::BatchRequest batch;

@@ -105,7 +105,7 @@ void Check(const Draw& draw, const v1::SampleRequest& request, const v1::SampleR
 }
 
 void Check(const Draw& draw, const v1::GetNumbersRequest& r, const v1::GetNumbersResponse& want) {
-  const uint64_t count = r.has_count() ? r.count() : 1;
+  const uint64_t count = r.has_count() ? r.count() : std::max<uint64_t>(CountUnits(r), 1);
   if (!want.integers().empty()) {
     EXPECT_THAT(Unwrap(draw.Numbers<int64_t>(r).Take(count)), ElementsAreArray(want.integers()));
   } else if (r.single()) {

@@ -32,6 +32,16 @@ absl::Status CheckName(std::string_view name, std::string_view list, size_t posi
       absl::StrCat(list, "[", position, "] is ", name.empty() ? "empty" : "not UTF-8"));
 }
 
+absl::Status CheckUnits(const v1::GetNumbersRequest& request) {
+  if (!request.units().empty() && !request.integer_units().empty()) {
+    return absl::InvalidArgumentError("give units or integer_units, not both");
+  }
+  for (int i = 0; i < request.units_size(); ++i) {
+    RANDEN_RETURN_IF_ERROR(CheckName(request.units(i), "units", i));
+  }
+  return absl::OkStatus();
+}
+
 absl::Status CheckBelow(uint64_t size, std::span<const uint64_t> indices) {
   uint64_t outside = 0;
   for (const uint64_t index : indices) outside |= index >= size;
@@ -124,7 +134,15 @@ Sequence<T> Draw::Numbers(v1::GetNumbersRequest request) const {
   uint64_t length = kEndless - request.offset();
   if (!request.each().empty())
     length = request.each(0).reals_size() + request.each(0).integers_size();
-  request.set_count(length);
+  if (units_ != nullptr) {
+    if (CountUnits(request) > 0) {
+      return Failing<T>(absl::InvalidArgumentError("the request has units, and so has Per"));
+    }
+    request.MergeFrom(*units_);
+  }
+  if (units_ != nullptr || CountUnits(request) > 0) length = CountUnits(request);
+  if (const absl::Status units = CheckUnits(request); !units.ok()) return Failing<T>(units);
+  if (CountUnits(request) == 0) request.set_count(length);
   request.set_single(std::is_same_v<T, float>);
   AnyRequest any;
   *any.mutable_get_numbers() = std::move(request);
@@ -180,6 +198,22 @@ Sequence<int64_t> Draw::Bernoulli(double p) const {
   v1::GetNumbersRequest request;
   request.mutable_bernoulli()->set_p(p);
   return Numbers<int64_t>(std::move(request));
+}
+
+PerUnit::PerUnit(const Draw& draw, v1::GetNumbersRequest units) : Draw(draw) {
+  units_ = std::make_shared<const v1::GetNumbersRequest>(std::move(units));
+}
+
+PerUnit Draw::Per(std::span<const std::string_view> units) const {
+  v1::GetNumbersRequest request;
+  for (const std::string_view unit : units) request.add_units(unit);
+  return {*this, std::move(request)};
+}
+
+PerUnit Draw::Per(std::span<const int64_t> units) const {
+  v1::GetNumbersRequest request;
+  request.mutable_integer_units()->Add(units.begin(), units.end());
+  return {*this, std::move(request)};
 }
 
 Sequence<std::string> Draw::Text(uint32_t length, std::string_view alphabet) const {

@@ -22,6 +22,8 @@ namespace randen {
 
 enum class Replacement { kWithout, kWith };
 
+class PerUnit;
+
 // One draw of a session, or fresh results. Get it from a Client or a Cursor. It is an immutable
 // value, which any thread may use. A result may have any size.
 // A reply of the wrong mode or size is DATA_LOSS; other errors are the API's.
@@ -56,11 +58,17 @@ class Draw {
   // in turn.
   template <class T>
   Sequence<T> Numbers(const google::protobuf::Message& distribution) const;
-  // The same, for a request that holds the distribution and perhaps parameters for `each` value.
-  // The sequence starts at the request's offset, and is as long as those parameters. The session
-  // is this draw's.
+  // The same, for a request that holds the distribution and perhaps parameters for `each` value,
+  // or units. The sequence starts at the request's offset, and is as long as those lists. The
+  // session is this draw's.
   template <class T>
   Sequence<T> Numbers(v1::GetNumbersRequest request) const;
+
+  // The draws above, with a value for each of these ids, which are copied. It depends only on the
+  // session, the id and its parameters. An integer stands for its decimal text. The session must be
+  // at draw 0.
+  PerUnit Per(std::span<const std::string_view> units) const;
+  PerUnit Per(std::span<const int64_t> units) const;
 
   Sequence<std::string> Text(uint32_t length = 32,
                              std::string_view alphabet = Alphabet::kAlphanumeric) const;
@@ -116,6 +124,8 @@ class Draw {
   absl::StatusOr<NodeKey> LocalNode() const;
 
  private:
+  friend PerUnit;
+
   // The sequence of `length` values that a request with no session or count asks for.
   template <class T>
   Sequence<T> Values(AnyRequest any, uint64_t length) const;
@@ -126,6 +136,23 @@ class Draw {
 
   std::shared_ptr<const Transport> transport_;
   std::optional<Session> session_;
+  // In a PerUnit, a request that has only the units.
+  std::shared_ptr<const v1::GetNumbersRequest> units_;
+};
+
+// Get it from Draw::Per. Each sequence has a value for each unit.
+class PerUnit : private Draw {
+ public:
+  using Draw::Bernoulli;
+  using Draw::Exponential;
+  using Draw::Integers;
+  using Draw::Normal;
+  using Draw::Numbers;
+  using Draw::Uniform;
+
+ private:
+  friend Draw;
+  PerUnit(const Draw& draw, v1::GetNumbersRequest units);
 };
 
 }  // namespace randen

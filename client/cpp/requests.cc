@@ -40,16 +40,26 @@ const google::protobuf::FieldDescriptor* DistributionField(const v1::GetNumbersR
   return request.GetDescriptor()->FindFieldByNumber(request.distribution_case());
 }
 
+uint64_t ValuesAskedBy(const v1::GetNumbersRequest& request) {
+  if (CountUnits(request) > 0) return CountUnits(request);
+  return request.has_count() ? request.count() : 1;
+}
+
 absl::Status CopyPart(const v1::GetNumbersRequest& from, uint64_t skip, uint64_t count,
                       v1::GetNumbersRequest& to) {
   using Column = v1::GetNumbersRequest::Column;
-  CopyAllBut({v1::GetNumbersRequest::kEachFieldNumber}, from, to);
+  using Request = v1::GetNumbersRequest;
+  CopyAllBut(
+      {Request::kEachFieldNumber, Request::kUnitsFieldNumber, Request::kIntegerUnitsFieldNumber},
+      from, to);
+  CopyPart(from.units(), skip, count, *to.mutable_units());
+  CopyPart(from.integer_units(), skip, count, *to.mutable_integer_units());
+  const uint64_t total = ValuesAskedBy(from);
   for (const auto& column : from.each()) {
     const uint64_t size = std::max(column.reals_size(), column.integers_size());
-    if (size != from.count() || (!column.reals().empty() && !column.integers().empty())) {
-      return absl::InvalidArgumentError(absl::StrCat("each[", to.each_size(), "] must have ",
-                                                     from.count(), " entries of one type; it has ",
-                                                     size));
+    if (size != total || (!column.reals().empty() && !column.integers().empty())) {
+      return absl::InvalidArgumentError(absl::StrCat("each[", to.each_size(), "] must have ", total,
+                                                     " entries of one type; it has ", size));
     }
     auto& part = *to.add_each();
     CopyAllBut({Column::kRealsFieldNumber, Column::kIntegersFieldNumber}, column, part);
@@ -62,6 +72,7 @@ absl::Status CopyPart(const v1::GetNumbersRequest& from, uint64_t skip, uint64_t
 }  // namespace
 
 uint64_t ValuesAskedBy(const AnyRequest& any) {
+  if (any.has_get_numbers()) return ValuesAskedBy(any.get_numbers());
   const auto count = [](const auto& request) -> absl::StatusOr<uint64_t> {
     if constexpr (requires { request.units(); }) {
       return request.units_size();
@@ -101,7 +112,8 @@ uint64_t BytesOfValue(const AnyRequest& any) {
 }
 
 bool HasInputForEach(const AnyRequest& request) {
-  return request.has_assign() || !request.get_numbers().each().empty();
+  const v1::GetNumbersRequest& numbers = request.get_numbers();
+  return request.has_assign() || !numbers.each().empty() || CountUnits(numbers) > 0;
 }
 
 bool IsFreshOrder(const AnyRequest& request) {
@@ -121,6 +133,8 @@ absl::StatusOr<AnyRequest> PartOf(const AnyRequest& any, uint64_t skip, uint64_t
   } else {
     part = any;
   }
+  // Units stand in place of a count and an offset.
+  if (CountUnits(part.get_numbers()) > 0) return part;
   RANDEN_RETURN_IF_ERROR(EditRequest(part, [&](auto& request) {
     if constexpr (requires { request.offset(); }) {
       if (request.has_session()) request.set_offset(request.offset() + skip);

@@ -35,7 +35,7 @@ func (b *Batch) queue(j *job) {
 	switch j.request.(type) {
 	case *pb.PermuteRequest, *pb.AssignRequest: // These take no draw number.
 	default:
-		if j.err == errNotRun && !j.from.fresh {
+		if j.err == errNotRun && !j.from.fresh && !j.perUnit {
 			if b.taken[j.from.id] {
 				j.err = invalid("draw %d of the batch has the same session and draw number as an "+
 					"earlier one; use a Cursor, At or Child", len(b.pending))

@@ -20,8 +20,11 @@ type job struct {
 	from    drawer
 	request proto.Message
 	// The inputs that have an entry for each value, and so may be sent in slices.
-	units []string
-	each  []Column
+	units        []string
+	integerUnits []int64
+	each         []Column
+	// Whether it draws numbers for units, which stand in place of a count and an offset.
+	perUnit bool
 	// How many values are wanted, how many have come, and the memory that one takes.
 	count, done, valueBytes int
 	// store puts a reply's values after the first `done`, and counts them.
@@ -31,12 +34,13 @@ type job struct {
 
 // sliceEnd returns the position at which the next request ends.
 func (j *job) sliceEnd() int {
-	if len(j.each) > 0 {
-		return min(j.count, j.done+max(1, sliceBytes/leastEntryBytes/len(j.each)))
+	numberBytes := leastEntryBytes * (len(j.each) + min(len(j.integerUnits), 1))
+	if numberBytes > 0 && len(j.units) == 0 {
+		return min(j.count, j.done+max(1, sliceBytes/numberBytes))
 	}
 	room := sliceBytes
 	for i := j.done; i < len(j.units); i++ {
-		if room -= leastEntryBytes + len(j.units[i]); room < 0 {
+		if room -= numberBytes + leastEntryBytes + len(j.units[i]); room < 0 {
 			return max(i, j.done+1)
 		}
 	}
@@ -68,6 +72,15 @@ func (j *job) ask(end int) (*pb.BatchRequest_Draw, reply) {
 	case *pb.GetNumbersRequest:
 		r.Session, r.Offset, r.Count, r.Packed = session, offset, count, true
 		r.Each = mapped(j.each, func(c Column) *pb.GetNumbersRequest_Column { return c.slice(j.done, end) })
+		if len(j.units) > 0 {
+			r.Offset, r.Count, r.Units = 0, nil, j.units[j.done:end]
+		} else if len(j.integerUnits) > 0 {
+			r.Offset, r.Count, r.IntegerUnits = 0, nil, j.integerUnits[j.done:end]
+		}
+		// A broken stream may have brought the last value, and no units would ask for one more.
+		if j.done == end {
+			r.Count = count
+		}
 		draw.Request, none = &pb.BatchRequest_Draw_GetNumbers{GetNumbers: r}, (*pb.GetNumbersResponse)(nil)
 	case *pb.AssignRequest:
 		r.Session, r.Units, r.Packed = session, j.units[j.done:end], true

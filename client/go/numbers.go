@@ -16,13 +16,13 @@ type Number interface{ int64 | float64 | float32 }
 // &randenv1.GetNumbersRequest_Poisson{Mean: new(4.0)}. Vectors come one after another.
 func Numbers[T Number](ctx context.Context, from Drawer, distribution proto.Message, count int,
 	each ...Column) ([]T, error) {
-	return numbers[T](alone, from, distribution, count, each).run(ctx)
+	return numbers[T](alone, from, distribution, job{count: count}, each).run(ctx)
 }
 
 // BatchNumbers adds a [Numbers] to the batch.
 func BatchNumbers[T Number](b *Batch, from Drawer, distribution proto.Message, count int,
 	each ...Column) *Result[T] {
-	return numbers[T](b, from, proto.Clone(distribution), count, each)
+	return numbers[T](b, from, proto.Clone(distribution), job{count: count}, each)
 }
 
 // Column is a parameter that differs from value to value.
@@ -57,11 +57,12 @@ var distributions = func() map[protoreflect.FullName]protoreflect.FieldDescripto
 	return all
 }()
 
-func numbers[T Number](b *Batch, from Drawer, distribution proto.Message, count int,
+// numbers completes a job that has its count, and perhaps units.
+func numbers[T Number](b *Batch, from Drawer, distribution proto.Message, j job,
 	each []Column) *Result[T] {
 	_, single := any(T(0)).(float32)
 	request := &pb.GetNumbersRequest{Single: single}
-	j := job{request: request, count: count}
+	j.request = request
 	field := distributions[proto.MessageName(distribution)]
 	if field == nil || !distribution.ProtoReflect().IsValid() {
 		j.err = invalid("%T is no distribution, as &randenv1.GetNumbersRequest_Gamma{} is", distribution)
@@ -69,8 +70,8 @@ func numbers[T Number](b *Batch, from Drawer, distribution proto.Message, count 
 	}
 	request.ProtoReflect().Set(field, protoreflect.ValueOfMessage(distribution.ProtoReflect()))
 	for _, c := range each {
-		if n := len(c.reals) + len(c.integers); n != count {
-			j.err = invalid("the parameter %q has %d entries, but the count is %d", c.parameter, n, count)
+		if n := len(c.reals) + len(c.integers); n != j.count {
+			j.err = invalid("the parameter %q has %d entries, but the count is %d", c.parameter, n, j.count)
 		}
 		// Whole numbers will do for a parameter that is real.
 		parameter := field.Message().Fields().ByName(protoreflect.Name(c.parameter))

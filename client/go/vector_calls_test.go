@@ -77,7 +77,7 @@ func callOf(request, response proto.Message) call {
 		}
 		return method(name, session.Skip(r.Offset), or(r.Population, uint64(len(r.Items))), int(*r.Count))
 	case *pb.GetNumbersRequest:
-		if name, parameters := methodOf(r); name != "" && !r.Single && r.Each == nil {
+		if name, parameters := methodOf(r); name != "" && !r.Single && r.Each == nil && r.Units == nil && r.IntegerUnits == nil {
 			return method(name, session.Skip(r.Offset), append(parameters, int(or(r.Count, 1)))...)
 		}
 		return byMessage(r, response)
@@ -143,12 +143,28 @@ func numbers[T randen.Number](r *pb.GetNumbersRequest) call {
 		}
 		return randen.Each(column.Parameter, column.Reals)
 	})
+	if r.Units != nil {
+		return numbersPer[T](from, distribution, r.Units, each)
+	} else if r.IntegerUnits != nil {
+		return numbersPer[T](from, distribution, r.IntegerUnits, each)
+	}
 	return call{
 		func() []reflect.Value {
 			values, err := randen.Numbers[T](ctx, from, distribution, count, each...)
 			return []reflect.Value{reflect.ValueOf(values), reflect.ValueOf(&err).Elem()}
 		},
 		func(b *randen.Batch) any { return randen.BatchNumbers[T](b, from, distribution, count, each...) },
+	}
+}
+
+func numbersPer[T randen.Number, U randen.ID](from randen.Session, distribution proto.Message, ids []U,
+	each []randen.Column) call {
+	return call{
+		func() []reflect.Value {
+			values, err := randen.NumbersPer[T](ctx, from, distribution, ids, each...)
+			return []reflect.Value{reflect.ValueOf(values), reflect.ValueOf(&err).Elem()}
+		},
+		func(b *randen.Batch) any { return randen.BatchNumbersPer[T](b, from, distribution, ids, each...) },
 	}
 }
 

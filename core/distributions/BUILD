@@ -3,6 +3,8 @@ load("//tools/bazel:cc.bzl", "randen_cc_library", "randen_cc_test")
 PUBLIC_HEADERS = [
     "arguments.h",
     "numbers.h",
+    "seeded.h",
+    "seeds.h",
     "table.h",
 ]
 

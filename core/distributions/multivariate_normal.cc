@@ -267,10 +267,19 @@ NumberCost MultivariateNormalCost(const Arguments& arguments) {
 
 absl::Status MultivariateNormal(Stream& stream, const Arguments& arguments, uint64_t offset,
                                 std::span<double> out) {
+  const auto normals = [](Stream& from, uint64_t first, std::span<double> to) {
+    return DrawNormal(from, 0, 1, first, to);
+  };
+  return MultivariateNormalFrom(normals, stream, arguments, offset, out);
+}
+
+absl::Status MultivariateNormalFrom(StandardNormals* normals, Stream& stream,
+                                    const Arguments& arguments, uint64_t offset,
+                                    std::span<double> out) {
   const std::span<const double> mean = arguments.vector(0);
   RANDEN_ASSIGN_OR_RETURN(const std::vector<double> columns,
                           Factored(stream.kernel(), arguments.vector(1), mean.size()));
-  RANDEN_RETURN_IF_ERROR(DrawNormal(stream, 0, 1, offset * mean.size(), out));
+  RANDEN_RETURN_IF_ERROR(normals(stream, offset * mean.size(), out));
   Correlate(stream.kernel(), mean, columns, out);
   return absl::OkStatus();
 }

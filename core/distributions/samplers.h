@@ -22,6 +22,8 @@ CostOf BernoulliCost;
 
 // scaled.cc
 Sampler<double> Uniform, Normal, Exponential, Lognormal;
+absl::Status LognormalFrom(Sampler<double>* normal, Stream& stream, const Arguments& arguments,
+                           uint64_t offset, std::span<double> out);
 Check CheckUniform;
 absl::Status CheckMaxAboveMin(const Arguments& arguments, size_t min, size_t max);
 
@@ -64,6 +66,10 @@ Sampler<int64_t> DiscreteLaplace, DiscreteGaussian;
 
 // multivariate_normal.cc
 Sampler<double> MultivariateNormal;
+using StandardNormals = absl::Status(Stream& stream, uint64_t offset, std::span<double> out);
+absl::Status MultivariateNormalFrom(StandardNormals* normals, Stream& stream,
+                                    const Arguments& arguments, uint64_t offset,
+                                    std::span<double> out);
 Check CheckMultivariateNormal;
 CostOf MultivariateNormalCost;
 

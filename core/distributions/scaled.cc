@@ -71,7 +71,12 @@ absl::Status Exponential(Stream& stream, const Arguments& arguments, uint64_t of
 
 absl::Status Lognormal(Stream& stream, const Arguments& arguments, uint64_t offset,
                        std::span<double> out) {
-  RANDEN_RETURN_IF_ERROR(Normal(stream, arguments, offset, out));
+  return LognormalFrom(Normal, stream, arguments, offset, out);
+}
+
+absl::Status LognormalFrom(Sampler<double>* normal, Stream& stream, const Arguments& arguments,
+                           uint64_t offset, std::span<double> out) {
+  RANDEN_RETURN_IF_ERROR(normal(stream, arguments, offset, out));
   ForEach(stream.kernel(), out.size(),
           [x = out.data()](size_t i) RANDEN_INLINE { x[i] = Positive(Exp(x[i])); });
   return absl::OkStatus();

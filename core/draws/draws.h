@@ -115,20 +115,6 @@ struct AssignDraw {
   static uint64_t UnitWork(size_t arms, bool by_ranges, size_t unit_bytes) {
     return (8 + unit_bytes / 4) * (by_ranges ? 2 : arms);
   }
-
-  // `unit(i)` gives the text of the unit whose arm goes to `out[i]`.
-  template <class Unit, class Index>
-  static void Fill(const Experiment& experiment, Unit unit, std::span<Index> out) {
-    constexpr size_t kAtOnce = 256;
-    for (size_t first = 0; first < out.size(); first += kAtOnce) {
-      const size_t size = std::min(kAtOnce, out.size() - first);
-      std::string_view units[kAtOnce];
-      uint32_t arms[kAtOnce];
-      for (size_t i = 0; i < size; ++i) units[i] = unit(first + i);
-      experiment.Assign(std::span(units, size), std::span(arms, size));
-      std::copy_n(arms, size, out.begin() + first);
-    }
-  }
 };
 
 }  // namespace randen

@@ -2,12 +2,19 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_cat.h"
 #include "core/requests/delimited.h"
 #include "google/protobuf/io/coded_stream.h"
 
 namespace randen {
 
 using google::protobuf::io::CodedOutputStream;
+
+absl::Status CheckNoneEmpty(const Items& units) {
+  const auto empty = std::ranges::find_if(units, &std::string::empty);
+  if (empty == units.end()) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat("units[", empty - units.begin(), "] is empty"));
+}
 
 uint64_t VarintBytes(uint64_t value) { return CodedOutputStream::VarintSize64(value); }
 

@@ -12,12 +12,19 @@
 #include "core/requests/draw_context.h"
 #include "core/requests/reply_buffer.h"
 #include "core/requests/rpcs.h"
+#include "core/sampling/units.h"
 #include "core/status_macros.h"
 #include "proto/randen/v1/random.pb.h"
 
 namespace randen {
 
 using Items = google::protobuf::RepeatedPtrField<std::string>;
+
+inline Units UnitsOf(const Items& texts) {
+  return {Units::Scattered{texts.data()}, static_cast<size_t>(texts.size())};
+}
+
+absl::Status CheckNoneEmpty(const Items& units);
 
 uint64_t VarintBytes(uint64_t value);
 

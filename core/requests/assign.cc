@@ -33,14 +33,13 @@ bool ByRanges(const Request& request) {
 uint64_t IndicesBelow(const Request& request) { return request.arms_size() + ByRanges(request); }
 
 template <class Index>
-absl::Status AssignAll(const Experiment& experiment, Items::const_iterator units,
-                       const DrawContext& context, std::span<Index> out) {
+absl::Status AssignAll(const Experiment& experiment, const Units& units, const DrawContext& context,
+                       std::span<Index> out) {
   constexpr size_t kAtOnce = 256;
   for (size_t first = 0; first < out.size(); first += kAtOnce) {
     RANDEN_RETURN_IF_ERROR(context.CheckNotCancelled());
     const size_t size = std::min(kAtOnce, out.size() - first);
-    const auto unit = [&](size_t i) -> std::string_view { return units[first + i]; };
-    AssignDraw::Fill(experiment, unit, out.subspan(first, size));
+    experiment.Assign(units.Slice(first, size), out.subspan(first, size));
   }
   return absl::OkStatus();
 }
@@ -48,21 +47,13 @@ absl::Status AssignAll(const Experiment& experiment, Items::const_iterator units
 }  // namespace
 
 absl::StatusOr<Plan> MakePlan(const Request& request, const Window& window) {
-  const Values values = {.total = static_cast<uint64_t>(request.units_size()),
-                         .field = "the number of units",
-                         .way_round = "split them into calls"};
-  RANDEN_ASSIGN_OR_RETURN(Plan plan, PlanValues(request, values, window));
+  RANDEN_ASSIGN_OR_RETURN(Plan plan,
+                          PlanValues(request, ValuesOfUnits(request.units_size()), window));
   RANDEN_RETURN_IF_ERROR(CheckNamedByPath(plan));
   RANDEN_RETURN_IF_ERROR(CheckAtMost("the number of arms", request.arms_size(), kMaxArms));
   for (int i = 0; i < request.arms_size(); ++i)
     RANDEN_RETURN_IF_ERROR(CheckArm(request.arms(i), i));
-  if (plan.skip == 0) {
-    const auto empty = std::ranges::find_if(request.units(), &std::string::empty);
-    if (empty != request.units().end()) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("units[", empty - request.units().begin(), "] is empty"));
-    }
-  }
+  if (plan.skip == 0) RANDEN_RETURN_IF_ERROR(CheckNoneEmpty(request.units()));
   const bool by_ranges = ByRanges(request);
   plan.cost.work += 100 * request.arms_size();
   for (uint64_t i = plan.skip; i < plan.skip + plan.count; ++i) {
@@ -84,10 +75,10 @@ absl::Status Execute(const Request& request, const Plan& plan, DrawContext& cont
     if (arm.has_range()) arms.back().range = {arm.range().from(), arm.range().to()};
   }
   RANDEN_ASSIGN_OR_RETURN(const Experiment experiment, Experiment::Create(*stream, arms));
-  RANDEN_RETURN_IF_ERROR(FillIndices(
-      context, response, request.packed(), IndicesBelow(request), plan.count, [&](auto out) {
-        return AssignAll(experiment, request.units().begin() + plan.skip, context, out);
-      }));
+  const Units units = UnitsOf(request.units()).Slice(plan.skip, plan.count);
+  RANDEN_RETURN_IF_ERROR(
+      FillIndices(context, response, request.packed(), IndicesBelow(request), plan.count,
+                  [&](auto out) { return AssignAll(experiment, units, context, out); }));
   context.Count(0, plan.count);
   return absl::OkStatus();
 }

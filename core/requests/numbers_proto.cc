@@ -8,8 +8,10 @@
 
 #include "absl/log/check.h"
 #include "absl/strings/str_cat.h"
+#include "core/distributions/seeded.h"
 #include "core/keys/printable.h"
 #include "core/requests/request_checks.h"
+#include "core/requests/rpcs.h"
 #include "core/status_macros.h"
 
 namespace randen {
@@ -97,8 +99,9 @@ absl::Status ReadColumns(const Request& request, const Distribution& distributio
       return refuse_column(", which takes ", real ? "reals, not integers" : "integers, not reals");
     }
     if (const uint64_t size = column.reals_size() + column.integers_size(); size != total) {
-      return refuse_column(" and has ", size,
-                           " entries; it must have one for each value, and count is ", total);
+      return refuse_column(" and has ", size, " entries; it must have one for each value, and ",
+                           CountUnits(request) > 0 ? "the number of units" : "count", " is ",
+                           total);
     }
     argument = real ? Argument(std::span<const double>(column.reals()).subspan(skip, count))
                     : Argument(std::span<const int64_t>(column.integers()).subspan(skip, count));
@@ -125,7 +128,8 @@ absl::StatusOr<Numbers> NumbersFromProto(const Request& request, uint64_t total,
     arguments[i] = ReadField(message, reflection, parameters[i]);
   }
   RANDEN_RETURN_IF_ERROR(ReadColumns(request, *distribution, total, skip, count, arguments));
-  return Numbers::Of(*distribution, std::span(arguments).first(parameters.size()), count);
+  const Distribution& form = CountUnits(request) > 0 ? SeededForm(*distribution) : *distribution;
+  return Numbers::Of(form, std::span(arguments).first(parameters.size()), count);
 }
 
 }  // namespace randen

@@ -32,8 +32,9 @@ absl::Status RepeatFinder::Add(const AnyRequest& any, int position) {
 }
 
 absl::Status RepeatFinder::Add(const AnyRequest& any, int position, const Plan& plan) {
-  // Slices of one permutation, and units of one experiment, are meant to share their session.
-  if (plan.session == nullptr || any.has_permute() || any.has_assign()) return absl::OkStatus();
+  // Slices of one permutation, and of one column of units, are meant to share their session.
+  const bool by_path = any.has_permute() || any.has_assign() || CountUnits(any.get_numbers()) > 0;
+  if (plan.session == nullptr || by_path) return absl::OkStatus();
   if (plan.session != last_.session) last_ = {plan.session, HashOfSubstream(*plan.session)};
   last_.draw = plan.draw;
   const auto [first, is_new] = first_use_.try_emplace(last_, position);

@@ -32,8 +32,8 @@ absl::Status CheckAtMost(std::string_view what, uint64_t value, uint64_t limit,
 
 absl::Status CheckCost(const Cost& cost, uint64_t max_work = kMaxWork);
 
-// Permute and Assign need a session at draw 0. Their path alone names the result, so that a cursor
-// can't give each slice of one permutation, or each unit of one experiment, a different draw.
+// Permute, Assign and numbers for units need a session at draw 0. Their path alone names the
+// result, so that a cursor can't give each slice of it a different draw.
 absl::Status CheckNamedByPath(const Plan& plan);
 
 // The least work of any call: that of deriving its keys.
@@ -52,6 +52,10 @@ struct Values {
   std::string_view way_round = "use StreamDraw for more";
   std::string_view limit_name = "max_items";
 };
+
+inline Values ValuesOfUnits(uint64_t units) {
+  return {.total = units, .field = "the number of units", .way_round = "split them into calls"};
+}
 
 // `session` is null for fresh values.
 absl::StatusOr<Plan> PlanValues(const v1::Session* session, const Values& values,

@@ -1,6 +1,7 @@
 // The one list of RandomService's unary calls, and ways to write code once for all of them.
 #pragma once
 
+#include <cstdint>
 #include <type_traits>
 
 #include "absl/status/status.h"
@@ -41,6 +42,11 @@ inline constexpr v1::Packed::Element kElementOf =
   }
 RANDEN_DRAW_RPCS(RANDEN_DEFINE_RESPONSE_IN)
 #undef RANDEN_DEFINE_RESPONSE_IN
+
+// How many units a request has, of either kind.
+inline uint64_t CountUnits(const v1::GetNumbersRequest& request) {
+  return request.units_size() + request.integer_units_size();
+}
 
 inline absl::Status NoRequestError() {
   return absl::InvalidArgumentError("the draw's request is required");

@@ -1,7 +1,5 @@
 #include "core/sampling/experiment.h"
 
-#include <sodium.h>
-
 #include <algorithm>
 #include <cstring>
 #include <limits>
@@ -29,13 +27,6 @@ absl::StatusOr<std::vector<uint32_t>> PositionsByName(std::span<const Experiment
         absl::StrCat("arms[", twin[1], "].name is a duplicate of arms[", twin[0], "].name"));
   }
   return order;
-}
-
-uint64_t SipHash(const uint8_t* key, std::string_view unit) {
-  uint64_t hash;
-  crypto_shorthash_siphash24(BytesOf(hash).data(), reinterpret_cast<const uint8_t*>(unit.data()),
-                             unit.size(), key);
-  return hash;
 }
 
 // How far rounding, even in 32 bits, may have moved the end of a range.
@@ -113,14 +104,25 @@ absl::Status Experiment::SetRanges(const Key& key, std::span<const Arm> arms) {
   return absl::OkStatus();
 }
 
-void Experiment::Assign(std::span<const std::string_view> units, std::span<uint32_t> out) const {
-  starts_.empty() ? AssignByWeights(units, out) : AssignByRanges(units, out);
+template <class Index>
+void Experiment::Assign(const Units& units, std::span<Index> out) const {
+  for (size_t first = 0; first < out.size(); first += SipLanes::kMaxUnits) {
+    uint32_t arms[SipLanes::kMaxUnits];
+    const std::span some(arms, std::min(std::size(arms), out.size() - first));
+    const SipLanes lanes(*kernel_, units.Slice(first, some.size()), SipLanes::Spelling::kText);
+    starts_.empty() ? AssignByWeights(lanes, some) : AssignByRanges(lanes, some);
+    std::ranges::copy(some, out.begin() + first);
+  }
 }
 
-void Experiment::AssignByRanges(std::span<const std::string_view> units,
-                                std::span<uint32_t> out) const {
-  for (size_t i = 0; i < units.size(); ++i) {
-    const double place = Fraction(SipHash(place_key_.bytes, units[i])) * 100;
+template void Experiment::Assign(const Units&, std::span<uint32_t>) const;
+template void Experiment::Assign(const Units&, std::span<uint64_t>) const;
+
+void Experiment::AssignByRanges(const SipLanes& units, std::span<uint32_t> out) const {
+  uint64_t hashes[SipLanes::kMaxUnits];
+  units.Hash(std::span(place_key_.bytes).first<16>(), hashes);
+  for (size_t i = 0; i < out.size(); ++i) {
+    const double place = Fraction(hashes[i]) * 100;
     // A search with no branches, since a random place would make the CPU guess wrong.
     size_t stretch = 0;
     for (size_t left = starts_.size(); left > 1; left -= left / 2) {
@@ -130,24 +132,19 @@ void Experiment::AssignByRanges(std::span<const std::string_view> units,
   }
 }
 
-void Experiment::AssignByWeights(std::span<const std::string_view> units,
-                                 std::span<uint32_t> out) const {
-  constexpr size_t kAtOnce = 128;
-  for (size_t first = 0; first < units.size(); first += kAtOnce) {
-    const size_t size = std::min(kAtOnce, units.size() - first);
-    uint64_t hashes[kAtOnce], best[kAtOnce];
-    std::fill_n(best, size, std::numeric_limits<uint64_t>::max());
-    for (const KeyedArm& arm : arms_) {
-      for (size_t i = 0; i < size; ++i) hashes[i] = SipHash(arm.key.data(), units[first + i]);
-      Vectorized(*kernel_, [&, size, weight = arm.weight, position = arm.position,
-                            winner = &out[first]]() RANDEN_INLINE {
-        for (size_t i = 0; i < size; ++i) {
-          const uint64_t key = RaceKey(InverseExponential(hashes[i]), weight);
-          winner[i] = key < best[i] ? position : winner[i];
-          best[i] = std::min(best[i], key);
-        }
-      });
-    }
+void Experiment::AssignByWeights(const SipLanes& units, std::span<uint32_t> out) const {
+  uint64_t hashes[SipLanes::kMaxUnits], best[SipLanes::kMaxUnits];
+  std::fill_n(best, out.size(), std::numeric_limits<uint64_t>::max());
+  for (const KeyedArm& arm : arms_) {
+    units.Hash(arm.key, hashes);
+    Vectorized(*kernel_, [&, size = out.size(), weight = arm.weight, position = arm.position,
+                          winner = out.data()]() RANDEN_INLINE {
+      for (size_t i = 0; i < size; ++i) {
+        const uint64_t key = RaceKey(InverseExponential(hashes[i]), weight);
+        winner[i] = key < best[i] ? position : winner[i];
+        best[i] = std::min(best[i], key);
+      }
+    });
   }
 }
 

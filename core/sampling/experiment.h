@@ -12,6 +12,8 @@
 #include "core/engine/stream.h"
 #include "core/keys/key.h"
 #include "core/keys/secret.h"
+#include "core/sampling/sip_lanes.h"
+#include "core/sampling/units.h"
 
 namespace randen {
 
@@ -44,12 +46,16 @@ class Experiment {
 
   // Writes the position of each unit's arm, or the number of arms if no range holds it. A unit
   // costs one SipHash for each weight, or one for all ranges. `out` is as long as `units`.
-  void Assign(std::span<const std::string_view> units, std::span<uint32_t> out) const;
+  // Index is uint32_t or uint64_t.
+  template <class Index>
+  void Assign(const Units& units, std::span<Index> out) const;
+  void Assign(std::span<const std::string_view> units, std::span<uint32_t> out) const {
+    Assign(Units(units), out);
+  }
 
  private:
-  using SipKey = std::array<uint8_t, 16>;
   struct KeyedArm {
-    SipKey key;
+    std::array<uint8_t, 16> key;
     double weight;
     uint32_t position;
   };
@@ -58,8 +64,8 @@ class Experiment {
 
   absl::Status SetWeights(const Key& key, std::span<const Arm> arms);
   absl::Status SetRanges(const Key& key, std::span<const Arm> arms);
-  void AssignByWeights(std::span<const std::string_view> units, std::span<uint32_t> out) const;
-  void AssignByRanges(std::span<const std::string_view> units, std::span<uint32_t> out) const;
+  void AssignByWeights(const SipLanes& units, std::span<uint32_t> out) const;
+  void AssignByRanges(const SipLanes& units, std::span<uint32_t> out) const;
 
   const Kernel* kernel_;
   // Those that can win, by name.

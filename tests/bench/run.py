@@ -38,6 +38,7 @@ def python():
     with pinned(CLIENT_CPU):
         for program, part in ("RANDEN_PEERS_PYTHON", "engine"), ("RANDEN_PYTORCH_PYTHON", "epoch"):
             yield from rows_of(os.environ[program], "-m", "tests.bench.python_client", part)
+        yield from rows_of(os.environ["RANDEN_PEERS_PYTHON"], "-m", "tests.bench.ids")
 
 
 def clients():
@@ -50,6 +51,8 @@ def clients():
             yield from rows_of(PROGRAMS / "cpp_client", daemon.address)
             yield from rows_of(PROGRAMS / "rng", daemon.address, str(daemon.process.pid))
             yield from rows_of(sys.executable, "-m", "tests.bench.python_client", daemon.address)
+            peers = os.environ["RANDEN_PEERS_PYTHON"]
+            yield from rows_of(peers, "-m", "tests.bench.ids", daemon.address)
             yield from rows_of(go, daemon.address)
             yield from rows_of("node", "tests/bench/typescript.mjs", daemon.address)
 

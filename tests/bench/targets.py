@@ -102,6 +102,7 @@ ORDERS = [
     "weighted with replacement",
     "a tenth, weighted without replacement",
 ]
+PER_ID = [f"a {name} for each integer id, 10^6" for name in ("uniform", "normal")]
 EPOCHS = [
     f"an ImageNet epoch, batches of {size} on one of {ranks} ranks"
     for size, ranks in ((256, 8), (32, 1))
@@ -214,6 +215,8 @@ TARGETS = [
     in_python("permutations and samples of 10^6", 3, [f"{name}, 10^6" for name in ORDERS]),
     in_python("a child's first value", 1, ["a child's first value"]),
     in_python("one arm", 2, ["one arm"], "GrowthBook"),
+    in_python("a uniform or a normal for each of 10^6 ids", 2, PER_ID, "JAX"),
+    in_python("arms for integer ids", 1, ["an arm for each integer id, 10^6"], "as Arrow text"),
     in_python("an ImageNet epoch", 1, EPOCHS, "PyTorch"),
     versus("Go Source", 2, "go client", ["Source"], "crypto/rand"),
     versus("`randen shuffle`, 10^7 lines", 3, "CLI", ["shuffle, 10000000 lines"], "shuf"),

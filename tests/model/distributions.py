@@ -55,9 +55,13 @@ def unit(reader):
 
 
 def uniform(reader, minimum, maximum):
+    return scaled(unit(reader), minimum, maximum)
+
+
+def scaled(share, minimum, maximum):
     factor = 2 if math.isinf(maximum - minimum) else 1
     low, high = minimum / factor, maximum / factor
-    distance = unit(reader) * (high - low)
+    distance = share * (high - low)
     x = low + distance
     if x - low > distance:
         x = before(x)

@@ -3,7 +3,7 @@
 import re
 from functools import partial
 
-from tests.model import counts, covariance, distributions, noise, reals, single
+from tests.model import counts, covariance, distributions, noise, per_unit, reals, single
 from tests.model.draw import BLOCK
 from tests.model.functions import exp, positive
 from tests.model.seeds import Seed
@@ -99,17 +99,36 @@ def scalars(draw, name, offset, rows, has_columns):
     return [sampler(source, **row) for source, row in zip(sources, rows, strict=True)]
 
 
-def vectors(draw, name, offset, rows, d):
+def vectors_from(name, sources, rows, d):
+    """Each component's source is a standard normal value, or else a seed."""
     if name == "multivariate_normal":
-        sources = draw.sequence(name, normal, offset * d, len(rows) * d)
         columns = rows and covariance.factor(rows[0]["covariance"], d)
 
         def sampler(z, mean, **_):
             return covariance.correlated(mean, columns, z)
     else:
-        sources = seeds(draw, name, offset * d, len(rows) * d)
         sampler = reals.dirichlet if name == "dirichlet" else counts.multinomial
     return [x for v, row in enumerate(rows) for x in sampler(sources[v * d : v * d + d], **row)]
+
+
+def vectors(draw, name, offset, rows, d):
+    if name == "multivariate_normal":
+        sources = draw.sequence(name, normal, offset * d, len(rows) * d)
+    else:
+        sources = seeds(draw, name, offset * d, len(rows) * d)
+    return vectors_from(name, sources, rows, d)
+
+
+def for_units(draw, name, units, rows, d):
+    key = draw.reader(f"per {name}").read(32)
+    if d:
+        sources = [seed for unit in units for seed in per_unit.component_seeds(key, unit, d)]
+        if name == "multivariate_normal":
+            sources = list(map(per_unit.normal, sources))
+        return vectors_from(name, sources, rows, d)
+    source = per_unit.noise_bytes if name in NOISE else per_unit.seed
+    sampler = (per_unit.FORMS | SEEDED | NOISE)[name]
+    return [sampler(source(key, unit), **row) for unit, row in zip(units, rows, strict=True)]
 
 
 def clamped(p):
@@ -118,11 +137,14 @@ def clamped(p):
 
 def get_numbers(draw, request):
     name, once, columns = distribution_of(request)
-    offset, count = int(request.get("offset", 0)), int(request.get("count", 1))
+    units = request.get("units") or list(map(str, request.get("integerUnits", [])))
+    offset, count = int(request.get("offset", 0)), len(units) or int(request.get("count", 1))
     rows = [once | {field: column[i] for field, column in columns.items()} for i in range(count)]
     rows = [row | {"p": clamped(row["p"])} if "p" in row else row for row in rows]
     d = len(once[VECTORS[name]]) if name in VECTORS else 0
-    if d:
+    if units:
+        values = for_units(draw, name, units, rows, d)
+    elif d:
         values = vectors(draw, name, offset, rows, d)
     else:
         values = scalars(draw, name, offset, rows, bool(columns))

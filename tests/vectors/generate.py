@@ -11,6 +11,7 @@ from tests.vectors.rng_cases import rng_vectors
 from tests.vectors.rpc_cases import rpc_cases
 from tests.vectors.stream_cases import KEY, stream_vectors
 from tests.vectors.token_cases import bad_tokens, tokens
+from tests.vectors.unit_cases import unit_cases
 
 DIRECTORY = Path(__file__).parent
 
@@ -39,6 +40,7 @@ FILES = {
     "rpc_v1.json": partial(rpc_vectors, rpc_cases, tokens, bad_tokens),
     "rpc_ranges_symbols_tokens.json": partial(rpc_vectors, range_symbol_and_token_cases),
     "rpc_distributions.json": partial(rpc_vectors, distribution_cases),
+    "rpc_units.json": partial(rpc_vectors, unit_cases),
     "rng_v1.json": rng_vectors,
 }
 

@@ -82,7 +82,7 @@ std::string ProblemOfEntry(std::string_view text, Purpose purpose) {
   }
   const std::string problem = purpose == Purpose::kUnits ? ProblemOfUnit(text) : "";
   if (problem.empty()) return {};
-  return problem + ", which would change its arm; correct it, or take it as it is with --raw";
+  return problem + ", which would change its result; correct it, or take it as it is with --raw";
 }
 
 // `place` counts the entries above it.
@@ -141,28 +141,36 @@ absl::Status ReadLines(Input& input, const ListFormat& format, EntrySink use,
 
 absl::Status ReadColumn(Input& input, const ListFormat& format, EntrySink use) {
   const size_t width = format.columns.size();
-  const auto is_line_end = [](char byte) { return byte == '\n' || byte == '\r'; };
   std::vector<ListEntry> entries;
   return ReadTable(input, format, [&](const TableRows& rows) -> absl::Status {
     entries.clear();
     for (size_t row = 0; row < rows.lines.size(); ++row) {
-      const std::string_view cell = rows.cells[row * width];
-      const std::string_view text =
-          format.purpose == Purpose::kRawUnits ? absl::StripAsciiWhitespace(cell) : Trim(cell);
+      RANDEN_ASSIGN_OR_RETURN(const std::string_view text, EntryOfRow(input, format, rows, row));
       if (text.empty()) continue;
-      const ListEntry& entry = entries.emplace_back(
-          text, rows.lines[row], width > 1 ? Trim(rows.cells[row * width + 1]) : "");
-      if (!rows.plain && (!ProblemOfText(text).empty() || std::ranges::any_of(text, is_line_end))) {
-        return EntryError(input, entry, "has a line break inside it");
-      }
-      const std::string problem = ProblemOfEntry(text, format.purpose);
-      if (!problem.empty()) return EntryError(input, entry, problem);
+      entries.emplace_back(text, rows.lines[row],
+                           width > 1 ? Trim(rows.cells[row * width + 1]) : "");
     }
     return use({entries, rows.SeenSeparator(), rows.header_line});
   });
 }
 
 }  // namespace
+
+absl::StatusOr<std::string_view> EntryOfRow(const Input& input, const ListFormat& format,
+                                            const TableRows& rows, size_t row) {
+  const std::string_view cell = rows.cells[row * format.columns.size()];
+  const ListEntry entry = {
+      format.purpose == Purpose::kRawUnits ? absl::StripAsciiWhitespace(cell) : Trim(cell),
+      rows.lines[row]};
+  if (entry.text.empty()) return entry.text;
+  if (!rows.plain &&
+      (!ProblemOfText(entry.text).empty() || entry.text.find_first_of("\r\n") != cell.npos)) {
+    return EntryError(input, entry, "has a line break inside it");
+  }
+  const std::string problem = ProblemOfEntry(entry.text, format.purpose);
+  if (!problem.empty()) return EntryError(input, entry, problem);
+  return entry.text;
+}
 
 std::vector<Option> WithListOptions(std::vector<Option> options) {
   options.insert(options.end(),
@@ -185,7 +193,7 @@ absl::StatusOr<ListFormat> ChosenListFormat(const CommandLine& arguments, Purpos
     return UsageError("--quotes must be csv or text");
   }
   RANDEN_ASSIGN_OR_RETURN(format.header_line, arguments.Count("header-line", 0));
-  const bool has_table = std::ranges::any_of(std::array{"column", "weights-column", "each"},
+  const bool has_table = std::ranges::any_of(std::array{"column", "weights-column", "each", "per"},
                                              [&](auto name) { return arguments.Has(name); });
   if (format.no_header || format.header_line == 0 || !has_table) {
     RANDEN_RETURN_IF_ERROR(

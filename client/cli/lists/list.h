@@ -2,6 +2,7 @@
 // what counts as an entry, which is frozen because session results depend on it.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -69,6 +70,12 @@ struct EntryBlock {
   // Whether the lines need Trim.
   bool padded = false;
 };
+
+struct TableRows;
+
+// The entry in the format's first column, checked for its purpose. It is empty if the cell is.
+absl::StatusOr<std::string_view> EntryOfRow(const Input& input, const ListFormat& format,
+                                            const TableRows& rows, size_t row);
 
 using EntrySink = absl::FunctionRef<absl::Status(const ListEntries&)>;
 // Returns false to get the block's entries one by one instead.

@@ -905,7 +905,8 @@ type SampleRequest struct {
 	// At most 1,000,000 things to draw from.
 	Items [][]byte `protobuf:"bytes,3,rep,name=items,proto3" json:"items,omitempty"`
 	// As many as fit in a request, and one for each item if there are items. Finite, not negative
-	// and not all zero; they need not sum to 1. A zero weight never wins. Default: all equal.
+	// and not all zero; they need not sum to 1. A zero weight never wins, and one below 0 by at most
+	// 1e-12 of the largest counts as 0. Default: all equal.
 	Weights []float64 `protobuf:"fixed64,4,rep,packed,name=weights,proto3" json:"weights,omitempty"`
 	// How many to draw, at most 1,000,000. Required. In a session, a smaller count gives a prefix.
 	Count *uint64 `protobuf:"varint,5,opt,name=count,proto3,oneof" json:"count,omitempty"`
@@ -1120,7 +1121,13 @@ type GetNumbersRequest struct {
 	Single bool `protobuf:"varint,10,opt,name=single,proto3" json:"single,omitempty"`
 	// Parameters that differ from value to value. The results are those of the same parameters given
 	// once, except for `integer` and `bernoulli`.
-	Each          []*GetNumbersRequest_Column `protobuf:"bytes,11,rep,name=each,proto3" json:"each,omitempty"`
+	Each []*GetNumbersRequest_Column `protobuf:"bytes,11,rep,name=each,proto3" json:"each,omitempty"`
+	// In place of `count` and `offset`: a value for each of these ids, which depends only on the
+	// session, the id and its row's parameters. At most 1,000,000, none of them empty. The session is
+	// required, with `draw` 0. An empty list looks like none, so for no ids send a `count` of 0.
+	Units []string `protobuf:"bytes,12,rep,name=units,proto3" json:"units,omitempty"`
+	// In place of `units`, and quicker. An integer stands for its decimal text.
+	IntegerUnits  []int64 `protobuf:"fixed64,13,rep,packed,name=integer_units,json=integerUnits,proto3" json:"integer_units,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1434,6 +1441,20 @@ func (x *GetNumbersRequest) GetSingle() bool {
 func (x *GetNumbersRequest) GetEach() []*GetNumbersRequest_Column {
 	if x != nil {
 		return x.Each
+	}
+	return nil
+}
+
+func (x *GetNumbersRequest) GetUnits() []string {
+	if x != nil {
+		return x.Units
+	}
+	return nil
+}
+
+func (x *GetNumbersRequest) GetIntegerUnits() []int64 {
+	if x != nil {
+		return x.IntegerUnits
 	}
 	return nil
 }
@@ -2117,7 +2138,7 @@ type BatchRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// At most 10,000, which share the limits of one call on reply size and work. The batch is
 	// refused whole if it passes them, or if two draws have the same session and draw number.
-	// Permute and Assign take no draw number, and may repeat.
+	// Permute, Assign and GetNumbers with units take no draw number, and may repeat.
 	Draws         []*BatchRequest_Draw `protobuf:"bytes,1,rep,name=draws,proto3" json:"draws,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -2208,8 +2229,8 @@ func (x *BatchResponse) GetResults() []*BatchResponse_Result {
 type StreamDrawRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Required. Its count or size has no limit. To resume a session's result, add the number of values
-	// received to its `offset`, take it from its count, and drop that many `units` or entries of
-	// `each`. A fresh shuffle, or a fresh sample without replacement, can only start again.
+	// received to its `offset` and take it from its count, or drop that many units; and drop as many
+	// entries of `each`. A fresh shuffle, or a fresh sample without replacement, can only start again.
 	Draw          *BatchRequest_Draw `protobuf:"bytes,1,opt,name=draw,proto3" json:"draw,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -2734,7 +2755,8 @@ func (x *GetNumbersRequest_Exponential) GetRate() float64 {
 // The integer 1 with probability `p`, else 0.
 type GetNumbersRequest_Bernoulli struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// 0 to 1. Required.
+	// 0 to 1. Here and in every other `p`, up to 1e-6 below 0 or above 1 counts as 0 or 1.
+	// Required.
 	P             *float64 `protobuf:"fixed64,1,opt,name=p,proto3,oneof" json:"p,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -3865,7 +3887,8 @@ type GetNumbersRequest_MultivariateNormal struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// One for each component, at most 1,000. At most 1e300 in magnitude. Required.
 	Mean []float64 `protobuf:"fixed64,1,rep,packed,name=mean,proto3" json:"mean,omitempty"`
-	// The matrix, row by row: symmetric and positive semidefinite. It may be singular. Required.
+	// The matrix, row by row: symmetric and positive semidefinite, but for rounding. It may be
+	// singular. Required.
 	Covariance    []float64 `protobuf:"fixed64,2,rep,packed,name=covariance,proto3" json:"covariance,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -3915,8 +3938,8 @@ func (x *GetNumbersRequest_MultivariateNormal) GetCovariance() []float64 {
 	return nil
 }
 
-// A parameter that is given for each value: `count` entries, of which the first is for the value
-// at `offset`.
+// A parameter that is given for each value: an entry for each unit, or else `count` entries, of
+// which the first is for the value at `offset`.
 type GetNumbersRequest_Column struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The name of a field of the distribution that holds one number, and that is not set there.
@@ -4082,7 +4105,8 @@ func (*GetTokensRequest_Uuid) Descriptor() ([]byte, []int) {
 	return file_randen_v1_random_proto_rawDescGZIP(), []int{13, 1}
 }
 
-// Percentages. Each unit has one fixed place from 0 up to 100 in an experiment.
+// Percentages. Each unit has one fixed place from 0 up to 100 in an experiment. For rounding, an
+// end may lie up to 1e-4 outside 0 to 100, or inside another range.
 type AssignRequest_Range struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The first place that the range holds: 0 to 100. Default: 0.
@@ -4143,7 +4167,7 @@ type AssignRequest_Arm struct {
 	// Not empty. With weights it differs from every other arm's, and renaming an arm moves its
 	// units. With ranges it may repeat, and decides nothing.
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// Finite, not negative, and not zero for every arm.
+	// Finite, not negative but for rounding as in Sample, and not zero for every arm.
 	Weight *float64 `protobuf:"fixed64,2,opt,name=weight,proto3,oneof" json:"weight,omitempty"`
 	// Ranges may leave gaps, and may not overlap.
 	Range         *AssignRequest_Range `protobuf:"bytes,3,opt,name=range,proto3" json:"range,omitempty"`
@@ -4773,7 +4797,7 @@ const file_randen_v1_random_proto_rawDesc = "" +
 	"\x04mode\x18\x01 \x01(\x0e2\x0f.randen.v1.ModeR\x04mode\x12\x1c\n" +
 	"\aindices\x18\x02 \x03(\x04B\x020\x01R\aindices\x12\x14\n" +
 	"\x05items\x18\x03 \x03(\fR\x05items\x12)\n" +
-	"\x06packed\x18\x04 \x01(\v2\x11.randen.v1.PackedR\x06packed\"\xc5 \n" +
+	"\x06packed\x18\x04 \x01(\v2\x11.randen.v1.PackedR\x06packed\"\x84!\n" +
 	"\x11GetNumbersRequest\x12,\n" +
 	"\asession\x18\x01 \x01(\v2\x12.randen.v1.SessionR\asession\x12\x1d\n" +
 	"\x05count\x18\x02 \x01(\x04B\x020\x01H\x01R\x05count\x88\x01\x01\x12\x1a\n" +
@@ -4809,7 +4833,9 @@ const file_randen_v1_random_proto_rawDesc = "" +
 	"\x06packed\x18\t \x01(\bR\x06packed\x12\x16\n" +
 	"\x06single\x18\n" +
 	" \x01(\bR\x06single\x127\n" +
-	"\x04each\x18\v \x03(\v2#.randen.v1.GetNumbersRequest.ColumnR\x04each\x1aB\n" +
+	"\x04each\x18\v \x03(\v2#.randen.v1.GetNumbersRequest.ColumnR\x04each\x12\x14\n" +
+	"\x05units\x18\f \x03(\tR\x05units\x12'\n" +
+	"\rinteger_units\x18\r \x03(\x10B\x020\x01R\fintegerUnits\x1aB\n" +
 	"\aInteger\x12\x14\n" +
 	"\x03min\x18\x01 \x01(\x03B\x020\x01R\x03min\x12\x19\n" +
 	"\x03max\x18\x02 \x01(\x03B\x020\x01H\x00R\x03max\x88\x01\x01B\x06\n" +

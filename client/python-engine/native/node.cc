@@ -131,6 +131,7 @@ Ref Node::Permute(PyObject* draw, PyObject* size_object, PyObject* offset_object
 
 bool AddNode(PyObject* module) {
   static PyMethodDef methods[] = {Def<&Node::GetNumbers>("numbers"),
+                                  Def<&Node::NumbersPer>("numbers_per"),
                                   Def<&Node::GetBytes>("bytes"),
                                   Def<&Node::Shuffle>("shuffle"),
                                   Def<&Node::Sample>("sample"),

@@ -32,6 +32,8 @@ class Node {
   // In node_numbers.cc.
   Ref GetNumbers(PyObject* draw, PyObject* name, PyObject* count, PyObject* offset, PyObject* dtype,
                  PyObject* parameters);
+  Ref NumbersPer(PyObject* draw, PyObject* name, PyObject* units, PyObject* dtype,
+                 PyObject* parameters);
 
   // In node.cc.
   Ref GetBytes(PyObject* draw, PyObject* size, PyObject* offset);
@@ -56,10 +58,14 @@ class Node {
     return (long_draws_ || work <= kLongWork) && result_bytes <= kMaxResultBytes;
   }
 
+  // With `units`, there is a value for each.
+  Ref DrawNumbers(PyObject* draw, PyObject* name, std::optional<uint64_t> given_count,
+                  uint64_t offset, const Units* units, PyObject* dtype, PyObject* parameters);
+
   // Null for an invalid draw number or offset, or if there is no entropy.
   std::unique_ptr<Stream> Open(Purpose purpose, PyObject* draw, uint64_t offset = 0);
 
-  // The same for Permute and Assign, which need a session at draw 0.
+  // The same for Permute, Assign and numbers for units, which need a session at draw 0.
   std::unique_ptr<Stream> OpenNamedByPath(Purpose purpose, PyObject* draw);
 
   const std::shared_ptr<const FreshStreams> fresh_;

@@ -1,12 +1,11 @@
 // The fast path for experiments.
-#include <algorithm>
-#include <charconv>
-#include <string>
-#include <vector>
+#include <optional>
+#include <utility>
 
 #include "absl/container/inlined_vector.h"
 #include "client/python-engine/native/convert.h"
 #include "client/python-engine/native/node.h"
+#include "client/python-engine/native/unit_column.h"
 #include "core/requests/limits.h"
 #include "core/sampling/experiment.h"
 
@@ -35,46 +34,6 @@ std::optional<Arms> AsArms(PyObject* dict) {
   return arms;
 }
 
-// Room for an int64 in decimal.
-using Digits = char[20];
-
-// A unit is text, or an integer that stands for its decimal text. Empty if it is neither.
-std::string_view AsUnit(PyObject* object, Digits& digits) {
-  if (const auto text = AsText(object)) return *text;
-  const auto number = AsInteger(object);
-  if (!number) return {};
-  return {digits, std::to_chars(digits, std::end(digits), *number).ptr};
-}
-
-// A copy of some units of a list, which another thread may change once the GIL is released.
-class Units {
- public:
-  bool Read(PyObject* list, size_t first, size_t count) {
-    text_.clear();
-    ends_.clear();
-    if (std::cmp_less(PyList_Size(list), first + count)) return false;
-    for (size_t i = first; i < first + count; ++i) {
-      Digits digits;
-      const std::string_view unit = AsUnit(PyList_GetItem(list, i), digits);
-      if (unit.empty()) return false;
-      ends_.push_back(text_.append(unit).size());
-    }
-    return true;
-  }
-
-  void Assign(const Experiment& experiment, std::span<uint64_t> out) const {
-    const auto unit = [this](size_t i) {
-      const size_t start = i == 0 ? 0 : ends_[i - 1];
-      return std::string_view(text_.data() + start, ends_[i] - start);
-    };
-    AssignDraw::Fill(experiment, unit, out);
-  }
-
- private:
-  std::string text_;
-  std::vector<size_t> ends_;
-};
-
 }  // namespace
 
 Ref Node::Arm(PyObject* draw, PyObject* unit_object, PyObject* arms_object) {
@@ -92,10 +51,12 @@ Ref Node::Arm(PyObject* draw, PyObject* unit_object, PyObject* arms_object) {
   return Ref(PyLong_FromLong(position));
 }
 
-Ref Node::Assign(PyObject* draw, PyObject* list, PyObject* arms_object) {
+Ref Node::Assign(PyObject* draw, PyObject* units_object, PyObject* arms_object) {
   const auto arms = AsArms(arms_object);
-  if (!PyList_CheckExact(list) || !arms || arms->empty()) return None();
-  const size_t total = PyList_Size(list);
+  UnitColumn column;
+  const auto units = column.Read(units_object);
+  if (!units || !arms || arms->empty()) return None();
+  const size_t total = units->size();
   const uint64_t unit_work = AssignDraw::UnitWork(arms->size(), arms->front().range.has_value(), 0);
   if (!Takes(unit_work * total, 8 * total)) return None();
   const auto stream = OpenNamedByPath(AssignDraw::purpose(), draw);
@@ -105,17 +66,13 @@ Ref Node::Assign(PyObject* draw, PyObject* list, PyObject* arms_object) {
   Ref array = NewArray<uint64_t>(total);
   if (array == nullptr) return nullptr;
   const std::span<uint64_t> out = ElementsOf<uint64_t>(array.get());
-  // Steps are long, because taking the GIL back after each may take milliseconds.
-  const size_t most = 256 * kLongWork / unit_work;
-  Units units;
-  for (size_t first = 0; first < total; first += most) {
-    if (first != 0 && !CheckInterrupts().ok()) return nullptr;
-    const size_t count = std::min(most, total - first);
-    if (!units.Read(list, first, count)) return None();
-    const Work work(unit_work * count > kLongWork);
-    units.Assign(*experiment, out.subspan(first, count));
-  }
-  return array;
+  const auto assign = [&](uint64_t first, uint64_t count) {
+    experiment->Assign(units->Slice(first, count), out.subspan(first, count));
+    return absl::OkStatus();
+  };
+  const absl::Status status =
+      InSteps(unit_work * total > kLongWork, 0, total, 256 * kLongWork / unit_work, assign);
+  return ResultOr(status, std::move(array));
 }
 
 }  // namespace randen::python

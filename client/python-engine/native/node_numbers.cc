@@ -7,7 +7,9 @@
 
 #include "client/python-engine/native/convert.h"
 #include "client/python-engine/native/node.h"
+#include "client/python-engine/native/unit_column.h"
 #include "core/distributions/table.h"
+#include "core/draws/per_unit.h"
 #include "core/sampling/blocks.h"
 #include "core/sampling/checks.h"
 #include "core/status_macros.h"
@@ -138,35 +140,47 @@ bool IsType(PyObject* object, PyTypeObject& type) {
 
 Ref Node::GetNumbers(PyObject* draw, PyObject* name, PyObject* count_object,
                      PyObject* offset_object, PyObject* dtype, PyObject* parameters) {
-  const Distribution* const distribution = FindDistribution(AsText(name).value_or(""));
+  const auto count = count_object == Py_None ? std::nullopt : AsUnsigned(count_object);
+  const auto offset = AsUnsigned(offset_object);
+  if (!offset || (!count && count_object != Py_None)) return None();
+  return DrawNumbers(draw, name, count, *offset, nullptr, dtype, parameters);
+}
+
+Ref Node::NumbersPer(PyObject* draw, PyObject* name, PyObject* units_object, PyObject* dtype,
+                     PyObject* parameters) {
+  UnitColumn column;
+  const auto units = column.Read(units_object);
+  return units ? DrawNumbers(draw, name, units->size(), 0, &*units, dtype, parameters) : None();
+}
+
+Ref Node::DrawNumbers(PyObject* draw, PyObject* name, std::optional<uint64_t> given_count,
+                      uint64_t offset, const Units* units, PyObject* dtype, PyObject* parameters) {
+  const Distribution* distribution = FindDistribution(AsText(name).value_or(""));
   if (distribution == nullptr || !PyTuple_CheckExact(parameters) ||
       PyTuple_Size(parameters) != std::ssize(distribution->parameters)) {
     return None();
   }
+  if (units != nullptr) distribution = &SeededForm(*distribution);
   std::array<Argument, kMaxParameters> arguments;
-  std::optional<uint64_t> given_count;
+  std::optional<uint64_t> column_size;
   bool has_array = false;
   for (size_t i = 0; const Parameter& parameter : distribution->parameters) {
     PyObject* const object = PyTuple_GetItem(parameters, i);
     if (parameter.type == Parameter::Type::kInteger
-            ? !Read(object, parameter, AsInteger(object), arguments[i], given_count)
-            : !Read(object, parameter, AsReal(object), arguments[i], given_count)) {
+            ? !Read(object, parameter, AsInteger(object), arguments[i], column_size)
+            : !Read(object, parameter, AsReal(object), arguments[i], column_size)) {
       return None();
     }
     has_array |= !std::holds_alternative<double>(arguments[i]) &&
                  !std::holds_alternative<int64_t>(arguments[i]);
     ++i;
   }
-  const std::optional<uint64_t> column_size = given_count;
-  if (count_object != Py_None) {
-    given_count = AsUnsigned(count_object);
-    if (!given_count || column_size.value_or(*given_count) != given_count) return None();
-  }
+  if (!given_count) given_count = column_size;
+  if (column_size && column_size != given_count) return None();
   const uint64_t count = given_count.value_or(1);
-  const auto offset = AsUnsigned(offset_object);
   const bool reals = distribution->gives_reals();
   const bool single = reals && IsType(dtype, PyFloatArrType_Type);
-  if (!offset || !Takes(count, count) || (reals && !single && !IsType(dtype, PyDoubleArrType_Type)))
+  if (!Takes(count, count) || (reals && !single && !IsType(dtype, PyDoubleArrType_Type)))
     return None();
 
   const auto given = std::span(arguments).first(distribution->parameters.size());
@@ -176,16 +190,23 @@ Ref Node::GetNumbers(PyObject* draw, PyObject* name, PyObject* count_object,
   const bool long_columns = column_size > kBlockValues;
   const auto numbers = copies ? copies->Check(0, long_columns ? kBlockValues : count)
                               : Numbers::Of(*distribution, given, count);
-  if (!numbers.ok() || !CheckSlice(*offset, count).ok()) return None();
+  if (!numbers.ok() || !CheckSlice(offset, count).ok()) return None();
   const NumberCost cost = numbers->cost();
   const __uint128_t size = __uint128_t{count} * numbers->width();
-  const __uint128_t work = cost.set_up_work + size * cost.work;
+  const __uint128_t work =
+      cost.set_up_work + size * cost.work +
+      (units != nullptr ? __uint128_t{count} * UnitStream::ExtraWork(*numbers) : 0);
   if (!Takes(work, 8 * size)) return None();
-  const auto stream = Open(PurposeOf(*numbers), draw, *offset);
+  const auto stream = units != nullptr
+                          ? OpenNamedByPath({UnitStream::PurposeWord(*distribution)}, draw)
+                          : Open(PurposeOf(*numbers), draw, offset);
   if (stream == nullptr) return None();
+  std::optional<UnitStream> of_units;
+  if (units != nullptr) of_units.emplace(*stream, *numbers, *units);
 
-  const Job job = {*numbers, long_columns ? &*copies : nullptr, *stream, *offset,
-                   count,    static_cast<uint64_t>(work)};
+  const Job job = {
+      *numbers, long_columns ? &*copies : nullptr, of_units ? *of_units : *stream, offset,
+      count,    static_cast<uint64_t>(work)};
   const bool counted = given_count.has_value();
   const bool scalar = !counted && numbers->dimension() == 0;
   if (single) return scalar ? None() : job.Array<float>(counted);

@@ -114,7 +114,7 @@ def test_a_null_is_an_item_but_no_id_or_number(session, make):
     column, gap = make([1, None, 3]), {"a": (0, 50)}
     assert plain(session.shuffled(column)) == session.shuffled([1, None, 3])
     assert plain(session.assign(make(NAMES), gap)) == session.assign(NAMES, gap)
-    with pytest.raises(TypeError, match=r"units\[1\] .* not NoneType"):
+    with pytest.raises(TypeError, match=r"units\[1\] .* not null"):
         session.assign(column, ARMS)
     with pytest.raises(TypeError, match="n must hold only"):
         session.binomial(n=column, p=0.5)
@@ -220,7 +220,8 @@ def test_bad_values(session, call, message):
         (lambda s: s.assign(FRAME[["user"]], ARMS), "units is a table; pass one column"),
         (lambda s: s.assign(np.array([["a"], ["b"]]), ARMS), "pass one column"),
         (lambda s: s.assign(b"ann", ARMS), "units must be several"),
-        (lambda s: s.assign(pd.Series([1001, None]), ARMS), r"units\[0\] .* not float"),
+        (lambda s: s.assign(pd.Series([1001, None]), ARMS), r"units\[1\] .* not null"),
+        (lambda s: s.assign(pd.Series([1001.0]), ARMS), r"units\[0\] .* not float"),
         (lambda s: s.assign(pd.Series(["ann", None]), ARMS), r"units\[1\] must be"),
         (lambda s: s.assign(np.array([1], "datetime64[ns]"), ARMS), "not datetime64"),
         (lambda s: s.assign(np.array([1], "timedelta64[ns]"), ARMS), "not timedelta64"),

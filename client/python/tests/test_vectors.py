@@ -90,6 +90,9 @@ def ask(source, rpc, request):
         return source.sample_indices(population, **place, **how)
     kind = request.WhichOneof("kind" if rpc == "GetTokens" else "distribution")
     method = {"integer": "integers", "text": "strings", "uuid": "uuids"}.get(kind, kind)
+    if rpc == "GetNumbers" and (request.units or request.integer_units):
+        ids = request.units or np.array(request.integer_units)
+        return getattr(source.per(ids), method)(**parameters_of(request, kind))
     return getattr(source, method)(**{"count": 1} | place | parameters_of(request, kind))
 
 

@@ -78,6 +78,11 @@ class Node:
         np.float64 or np.float32 for reals. Whole numbers are int64, unless it is np.bool_.
         """
 
+    def numbers_per(
+        self, draw: int, name: str, units: object, dtype: object, parameters: tuple[object, ...], /
+    ) -> NDArray[Any] | None:
+        """The same, with a value for each of the units, which are as for `assign`."""
+
     def bytes(self, draw: int, size: object, offset: object, /) -> builtins.bytes | None: ...
     def shuffle(self, draw: int, size: object, /) -> NDArray[np.int64] | None: ...
     def sample(
@@ -95,7 +100,7 @@ class Node:
         """The position in a dict of weights or of ranges, or its length for a unit in no range."""
 
     def assign(self, draw: int, units: object, arms: object, /) -> NDArray[np.int64] | None:
-        """The same for a list of units."""
+        """The same for a list of units, an int64 array, or a pair of offsets and UTF-8 bytes."""
 
 @final
 class Words:

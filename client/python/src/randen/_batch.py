@@ -30,7 +30,7 @@ class BatchedDraws(Values, Orders, Batching):
 
 
 class BatchedSession(BatchedDraws, NamedByPath):
-    """The same for a session, which also has `permute`, `assign` and `arm`."""
+    """The same for a session, which also has `permute`, `assign`, `arm` and `per`."""
 
 
 class BaseBatch(Values, Orders, Batching):
@@ -49,7 +49,8 @@ class BaseBatch(Values, Orders, Batching):
 
     def _run(self, result: Result) -> Pending[Any]:
         # The daemon refuses a repeated draw too, but only within one round trip.
-        if result.session is not None and result.request.method not in ("Permute", "Assign"):
+        is_named_by_path = result.request.has_units or result.request.method == "Permute"
+        if result.session is not None and not is_named_by_path:
             if result.session in self._taken:
                 raise InvalidArgumentError(
                     "the batch already has this session and draw; use a cursor or a child"

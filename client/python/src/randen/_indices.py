@@ -1,5 +1,6 @@
 """The requests whose results are indices, and how those become items."""
 
+import copy
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -11,6 +12,7 @@ from randen._checks import span, whole
 from randen._containers import arms_of, array_of
 from randen._errors import InvalidArgumentError
 from randen._flavours import Blocking, Source
+from randen._ids import Ids, count_of, encode_units
 from randen._in_process import engine_module
 from randen._items import PLAIN, pick_one, snapshot
 from randen._request import Request, check_fits
@@ -102,13 +104,14 @@ def picking(source: Source, request: Request, items: Any, picker: Picker) -> Req
     return request
 
 
-def assign_request(texts: list[str], arms: Arms, picker: Picker) -> Request:
+def assign_request(ids: Ids, arms: Arms, picker: Picker) -> Request:
     listed = list(arms_of(arms))
     message = pb.AssignRequest(arms=[fields for _, fields in listed])
-
-    def inputs(start: int, end: int) -> bytes:
-        return pb.AssignRequest(units=texts[start:end]).SerializeToString()
-
+    # A coroutine or a batch reads the ids later.
+    inputs = partial(encode_units, pb.AssignRequest, copy.copy(ids))
     # A unit in no range gets the index one past the arms.
     keys = (*(key for key, _ in listed), None)
-    return _indices(message, 0, len(texts), len(keys), inputs=inputs, finish=partial(picker, keys))
+    finish = partial(picker, keys)
+    return _indices(
+        message, 0, count_of(ids), len(keys), inputs=inputs, has_units=True, finish=finish
+    )

@@ -79,7 +79,7 @@ def _field_types(distribution: str) -> dict[str, type]:
     return {field.name: type(getattr(message, field.name)) for field in message.DESCRIPTOR.fields}
 
 
-def _compared(distribution: str, parameters: tuple[Any, ...]) -> tuple[Any, ...]:
+def compared(distribution: str, parameters: tuple[Any, ...]) -> tuple[Any, ...]:
     """The parameters as a Use holds them, in which only columns are arrays."""
     if np.ndarray not in map(type, parameters):
         return parameters
@@ -181,7 +181,7 @@ class Arguments:
             dtype=self.dtype,
             dimension=dimension,
             inputs=inputs if columns else None,
-            use=(self.name, _compared(self.name, tuple((self.parameters | columns).values()))),
+            use=(self.name, compared(self.name, tuple((self.parameters | columns).values()))),
             finish=self.finish,
         )
 
@@ -214,6 +214,6 @@ class Numbers(Source):
         return self._submit(draw, checked.request)
 
     def _note_use(self, name: str, offset: int, count: Any, given: tuple[Any, ...]) -> None:
-        if (compared := _compared(name, given)) is not given and count is None:
-            count = next((len(value) for value in compared if type(value) is np.ndarray), 1)
-        self._uses.add(name, int(offset), 1 if count is None else int(count), compared)
+        if (kept := compared(name, given)) is not given and count is None:
+            count = next((len(value) for value in kept if type(value) is np.ndarray), 1)
+        self._uses.add(name, int(offset), 1 if count is None else int(count), kept)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, overload
 from randen._checks import Name, text_of, whole
 from randen._containers import texts_of, weights_of
 from randen._flavours import Awaiting, Batching, Blocking, Later, Pending, Source, drawing
+from randen._ids import ids_of
 from randen._indices import (
     Arm,
     Arms,
@@ -26,6 +27,7 @@ from randen._indices import (
     sample_request,
 )
 from randen._items import A, Array, column_beside, ordered, pick, pick_one, reorder
+from randen._per import AsyncPer, BatchedPer, Per
 from randen.v1 import random_pb2 as pb
 
 if TYPE_CHECKING:
@@ -177,10 +179,10 @@ class NamedByPath(Source):
         draw, node = self._take(), self._node
         if node and type(units) is list and (indices := node.assign(draw, units, arms)) is not None:
             return read((*arms, None), indices, pick)
-        texts, picker = texts_of("units", units), partial(column_beside, units)
-        if node and (indices := node.assign(draw, texts, arms)) is not None:
+        ids, picker = ids_of("units", units), partial(column_beside, units)
+        if node and (indices := node.assign(draw, ids, arms)) is not None:
             return picker((*arms, None), indices)
-        return self._submit(draw, assign_request, texts, arms, picker)
+        return self._submit(draw, assign_request, ids, arms, picker)
 
     @drawing
     def arm(self, unit: Name, arms: Arms) -> Arm:
@@ -190,3 +192,18 @@ class NamedByPath(Source):
             return (*arms, None)[index]
         texts = texts_of("units", [text_of("unit", unit)])
         return self._submit(draw, assign_request, texts, arms, pick_one)
+
+    @overload
+    def per(self: Blocking, ids: Iterable[Name] | Array) -> Per: ...
+    @overload
+    def per(self: Awaiting, ids: Iterable[Name] | Array) -> AsyncPer: ...
+    @overload
+    def per(self: Batching, ids: Iterable[Name] | Array) -> BatchedPer: ...
+    def per(self: Source, ids: Any) -> Any:
+        """Every distribution, with a value for each id, as in `session.per(ids).normal()`.
+
+        A value depends only on the session, the id and that row's parameters.
+        """
+        if isinstance(self, Blocking):
+            return Per(self, ids)
+        return AsyncPer(self, ids) if isinstance(self, Awaiting) else BatchedPer(self, ids)

@@ -48,6 +48,8 @@ class Request:
     # Encoded fields that every slice needs, and those for the values from a start to an end.
     shared: bytes = b""
     inputs: Callable[[int, int], bytes] | None = None
+    # Whether the inputs are ids, which stand in place of a count and an offset.
+    has_units: bool = False
     # Whether no index may come twice, as it could from separate fresh calls.
     is_one_order: bool = False
     # The purpose and the parameters, where other parameters would read the same bits.
@@ -87,7 +89,7 @@ class Result:
         """The request for the values that are missing, up to `end`."""
         request, start = self.request, self.filled
         place: dict[str, Any] = {"session": self.session and self.session.message()}
-        if request.method != "Assign":
+        if not request.has_units:
             place["size" if request.method == "GetBytes" else "count"] = end - start
             place["offset"] = request.offset + start if self.session else 0
         parts = request.message, type(request.message)(**place)

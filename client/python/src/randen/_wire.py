@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from google.protobuf.message import DecodeError
+from numpy.typing import NDArray
 
 from randen._errors import ProtocolError
 
@@ -17,6 +19,24 @@ def delimited(number: int, payload: bytes) -> bytes:
         head.append(size & 0x7F | 0x80)
         size >>= 7
     return bytes([*head, size]) + payload
+
+
+def each_delimited(number: int, sizes: NDArray[np.int64], data: NDArray[np.uint8]) -> bytes:
+    """The same for a repeated field, whose entries lie back to back."""
+    # Every size is padded to the same number of bytes, which a varint allows.
+    groups = max((int(sizes.max(initial=0)).bit_length() + 6) // 7, 1)
+    heads = np.cumsum(sizes + 1 + groups) - (sizes + 1 + groups)
+    encoded = np.empty(len(data) + len(sizes) * (1 + groups), np.uint8)
+    is_data = np.ones(len(encoded), bool)
+    encoded[heads], is_data[heads] = number << 3 | _DELIMITED, False
+    for i in range(groups):
+        heads += 1
+        encoded[heads], is_data[heads] = (
+            sizes >> 7 * i & 0x7F | (0x80 if i + 1 < groups else 0),
+            False,
+        )
+    encoded[is_data] = data
+    return encoded.tobytes()
 
 
 def parse(kind: Any, encoded: bytes) -> Any:

@@ -13,16 +13,16 @@ type ID interface{ string | int | int64 }
 // its entries of `each`. The session must be at draw 0.
 func NumbersPer[T Number, U ID](ctx context.Context, session Session, distribution proto.Message,
 	ids []U, each ...Column) ([]T, error) {
-	return numbers[T](alone, session, distribution, jobPer(alone, session, ids), each).run(ctx)
+	return numbers[T](alone, session, distribution, jobPer(alone, ids), each).run(ctx)
 }
 
 // BatchNumbersPer adds a [NumbersPer] to the batch.
 func BatchNumbersPer[T Number, U ID](b *Batch, session Session, distribution proto.Message,
 	ids []U, each ...Column) *Result[T] {
-	return numbers[T](b, session, proto.Clone(distribution), jobPer(b, session, ids), each)
+	return numbers[T](b, session, proto.Clone(distribution), jobPer(b, ids), each)
 }
 
-func jobPer[U ID](b *Batch, session Session, ids []U) job {
+func jobPer[U ID](b *Batch, ids []U) job {
 	j := job{count: len(ids), perUnit: true}
 	switch ids := any(ids).(type) {
 	case []string:
@@ -31,9 +31,6 @@ func jobPer[U ID](b *Batch, session Session, ids []U) job {
 		j.integerUnits = kept(b, ids)
 	case []int:
 		j.integerUnits = mapped(ids, func(id int) int64 { return int64(id) })
-	}
-	if session.offset != 0 {
-		j.err = invalid("a value for each id allows no Skip")
 	}
 	return j
 }

@@ -25,7 +25,4 @@ func TestManyIDsAreSentInSlices(t *testing.T) {
 	if !slices.Equal(must(texts.Get()), whole) || len(must(none.Get())) != 0 {
 		t.Error("a value depends on more than its id and its parameters")
 	}
-	if _, err := randen.NumbersPer[float64](ctx, s.Skip(1), normal, ids); err == nil {
-		t.Error("Skip was ignored")
-	}
 }

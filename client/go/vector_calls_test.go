@@ -144,9 +144,9 @@ func numbers[T randen.Number](r *pb.GetNumbersRequest) call {
 		return randen.Each(column.Parameter, column.Reals)
 	})
 	if r.Units != nil {
-		return numbersPer[T](from, distribution, r.Units, each)
+		return numbersPer[T](sessionOf(client, r.Session), distribution, r.Units, each)
 	} else if r.IntegerUnits != nil {
-		return numbersPer[T](from, distribution, r.IntegerUnits, each)
+		return numbersPer[T](sessionOf(client, r.Session), distribution, r.IntegerUnits, each)
 	}
 	return call{
 		func() []reflect.Value {

@@ -1,6 +1,7 @@
 """A value for each of a million ids, beside JAX. Its argument is a daemon's address, if any."""
 
 import sys
+from functools import partial
 
 import jax
 import numpy as np
@@ -37,9 +38,9 @@ def main(address=None):
         time(case, "JAX", by_jax(name, ids))
     texts = list(map(str, ids.tolist()))
     case = "an arm for each integer id"
-    time(case, "randen", lambda column=pa.array(ids): session.assign(column, ARMS))
-    time(case, "as Arrow text", lambda column=pa.array(texts): session.assign(column, ARMS))
-    time(case, "as a list of text", lambda: session.assign(texts, ARMS))
+    time(case, "randen", partial(session.assign, pa.array(ids), ARMS))
+    time(case, "as Arrow text", partial(session.assign, pa.array(texts), ARMS))
+    time(case, "as a list of text", partial(session.assign, texts, ARMS))
     names = [f"user-{text}" for text in texts]
     for kind, make in ("NumPy", np.array), ("Arrow", pa.array), ("Polars", pl.Series):
         column = make(names)

@@ -49,7 +49,11 @@ def test_every_distribution_takes_the_fast_path(engine):
         trivium = session.generator == pb.GENERATOR_TRIVIUM
         node = engine.node(session.seed, None, trivium, tuple(session.path), True)
         dtype = np.float32 if request.single else F8
-        fast = node.numbers(session.draw, name, count, request.offset, dtype, parameters)
+        if request.units or request.integer_units:
+            units = list(request.units) or np.array(request.integer_units)
+            fast = node.numbers_per(0, name, units, dtype, parameters)
+        else:
+            fast = node.numbers(session.draw, name, count, request.offset, dtype, parameters)
         assert fast is not None, request
         request.packed, expected = True, np.empty_like(fast)
         engine.draw("GetNumbers", request.SerializeToString(), expected, None)

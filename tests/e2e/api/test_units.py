@@ -21,7 +21,7 @@ def column(parameter, reals):
         ({"units": ["a"], "session": None}, "session is required"),
         ({"units": ["a"], "session": SESSION | {"draw": 1}}, "session.draw is 1"),
         ({"units": ["a"], "each": column("mean", [1, 2])}, "the number of units is 1"),
-        ({"integer_units": range(1_000_001), "single": True, "packed": True}, "(max_items)"),
+        ({"units": "u" * 1_000_001, "single": True, "packed": True}, "(max_items)"),
     ],
 )
 def test_refusals(refusal, fields, message):

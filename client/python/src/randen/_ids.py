@@ -65,7 +65,7 @@ def _of_numpy(values: NDArray[Any]) -> Ids | None:
     if values.dtype.kind in "iu":
         if values.dtype.kind == "u" and int(values.max()) >= 2**63:
             return decimal(values.astype(np.uint64))
-        return np.require(values, np.int64, "CA")
+        return np.require(values, np.int64, ["C", "A"])
     if values.dtype.kind == "T" and not hasattr(values.dtype, "na_object"):
         fixed = values.astype(f"U{np.char.str_len(values).max() or 1}")
         # That type would drop a NUL at the end.

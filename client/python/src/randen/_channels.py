@@ -116,8 +116,10 @@ def _has_other_threads() -> bool:
 
 channels = Channels()
 
-os.register_at_fork(
-    before=channels.before_fork,
-    after_in_parent=channels.after_fork_in_parent,
-    after_in_child=channels.after_fork_in_child,
-)
+# Windows has no fork.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=channels.before_fork,
+        after_in_parent=channels.after_fork_in_parent,
+        after_in_child=channels.after_fork_in_child,
+    )

@@ -82,14 +82,9 @@ func newInstance(m *module) (*instance, error) {
 	return in, in.broken
 }
 
-// invoke calls a function that has no RandenResult.
+// invoke calls a function whose first arguments are the values. On a trap it sets `broken`.
 func (in *instance) invoke(name function, values ...uint64) uint64 {
 	copy(in.stack[:], values)
-	return in.run(name)
-}
-
-// run calls a function on the values in `stack`. On a trap it sets `broken`.
-func (in *instance) run(name function) uint64 {
 	if in.broken != nil {
 		return 0
 	}
@@ -107,11 +102,8 @@ func (in *instance) run(name function) uint64 {
 // call runs a function whose last argument is the result, and then wipes the inputs.
 func (in *instance) call(name function, values ...uint64) (returned uint64, err error) {
 	if err, in.refused = in.refused, nil; err == nil {
-		for i, value := range values {
-			in.stack[i] = value
-		}
 		in.stack[len(values)] = in.result
-		returned = in.run(name)
+		returned = in.invoke(name, values...)
 	}
 	clear(in.memory.bytes[in.scratch:][:in.scratchUsed])
 	for _, b := range in.blocks {

@@ -62,12 +62,6 @@ func openSeed(seed, keyID string, key []byte) (*Rng, error) {
 	})
 }
 
-func openToken(token string, key []byte) (*Rng, error) {
-	return open(func(in *instance) (uint64, error) {
-		return in.call(fnOpen, put(in, token), size(token), in.putKey(key))
-	})
-}
-
 // FromSeed returns the Rng of the session with this seed and no key. It needs no daemon, and is for
 // tests: whoever guesses the seed knows the values. It panics if the seed is invalid, such as "".
 func FromSeed(seed string) *Rng { return must(openSeed(seed, "", nil)) }
@@ -80,7 +74,10 @@ func Open(ctx context.Context, session randen.Session) (*Rng, error) {
 		return nil, err
 	}
 	defer clear(key)
-	return openToken(session.Token(), key)
+	token := session.Token()
+	return open(func(in *instance) (uint64, error) {
+		return in.call(fnOpen, put(in, token), size(token), in.putKey(key))
+	})
 }
 
 // keyOf returns the key of a session's Rng, or nil if the module can work that out by itself.
@@ -143,12 +140,10 @@ func (r *Rng) lock() (*instance, uint64) {
 
 // Child returns a named part of the Rng, which goes on where it last was. Its values don't depend
 // on what other names draw, or when. A name is up to 1,024 bytes of UTF-8.
-func (r *Rng) Child(name string) *Rng { return &Rng{r.state, r.childID(name)} }
-
-func (r *Rng) childID(name string) uint64 {
+func (r *Rng) Child(name string) *Rng {
 	in, address := r.lock()
 	defer in.Unlock()
-	return must(in.call(fnChild, address, r.name, put(in, name), size(name)))
+	return &Rng{r.state, must(in.call(fnChild, address, r.name, put(in, name), size(name)))}
 }
 
 // Record returns one line for a log, with the draws so far of the whole Rng, whichever child is
@@ -171,7 +166,7 @@ func (r *Rng) Finish() error { return Try(func() { r.text(fnFinish) }) }
 func (r *Rng) text(name function, flags ...uint64) string {
 	in, address := r.lock()
 	defer in.Unlock()
-	must(in.call(name, append(append(make([]uint64, 0, 2), address), flags...)...))
+	must(in.call(name, append([]uint64{address}, flags...)...))
 	return string(in.data())
 }
 

@@ -35,8 +35,10 @@ func WithTimeout(timeout time.Duration) Option {
 	return func(s *Rngs) { s.timeout = timeout }
 }
 
-// NewRngs returns a source at once, and starts to fetch keys from the client's daemon.
+// NewRngs returns a source, which starts to fetch keys from the client's daemon.
 func NewRngs(client *randen.Client, options ...Option) *Rngs {
+	// On a slow machine this could use up the first request's timeout. A fetch reports its error.
+	loadModule()
 	ctx, stop := context.WithCancel(context.Background())
 	s := &Rngs{stock: newStock(), timeout: 5 * time.Second, stop: stop}
 	for _, option := range options {

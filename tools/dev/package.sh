@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Write the tarballs, the wheels, the image, the npm package and the page to dist/; with --wheels DIR, only this CPU's wheels
+# Write the tarballs, the wheels, the image, the npm package, the jar and the page to dist/; with --wheels DIR, only this CPU's wheels
 if (($# != 0)) && [[ $# != 2 || $1 != --wheels ]]; then
   echo "usage: ./dev package [--wheels DIR]" >&2
   exit 2
@@ -11,4 +11,5 @@ if (($# != 0)); then
 fi
 use_targets aarch64
 ./dev package-typescript
+./dev package-java
 exec python -m deploy.package

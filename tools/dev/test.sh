@@ -6,5 +6,6 @@ python -m pytest -q --numprocesses="$(($(nproc) + 3))" --dist=loadfile
 ./dev test-go
 ./dev wasm --check
 ./dev test-typescript
+./dev test-java
 ./dev fuzz
 ./dev sanitize quick

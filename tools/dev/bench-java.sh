@@ -1,0 +1,6 @@
+# shellcheck shell=bash
+# Print the Java client's rows for ./dev bench, given a daemon's ADDRESS
+source tools/env/java.sh
+build_java
+javac -cp "$RANDEN_JAVA_CLASSPATH" -d client/java/target/bench tests/bench/JavaClient.java
+exec java -cp "$RANDEN_JAVA_CLASSPATH:client/java/target/bench" JavaClient "$1"

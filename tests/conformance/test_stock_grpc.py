@@ -17,7 +17,7 @@ def language(request):
     return request.param()
 
 
-with_examples = pytest.mark.parametrize("language", [Java, Rust], indirect=True)
+with_examples = pytest.mark.parametrize("language", [Rust], indirect=True)
 
 
 def test_vectors(language, daemon):

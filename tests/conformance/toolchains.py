@@ -41,22 +41,19 @@ class Java:
 
         copy_jars = "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy-dependencies"
         self._maven(RELAYS / "java", "compile", copy_jars)
-        example, self._own = EXAMPLES / "java/target", RELAYS / "java/target"
-        self._classes = f"{example}/classes:{example}/dependency/*:{self._own}/dependency/*"
+        client, self._own = ROOT / "client/java/target", RELAYS / "java/target"
+        self._classes = f"{client}/classes:{client}/dependency/*:{self._own}/dependency/*"
         self.relay = [self._java, "-cp", self._classes, RELAYS / "java/Relay.java"]
 
     def _maven(self, project, *args):
         return run("mvn", "--batch-mode", "--quiet", *args, cwd=project, env=self._env)
 
-    def example(self, *args):
-        return self._maven(EXAMPLES / "java", "exec:java", f"-Dexec.args={' '.join(args)}")
-
     def lint(self):
-        sources = EXAMPLES / "java/src/main/java/Example.java", RELAYS / "java/Relay.java"
+        source = RELAYS / "java/Relay.java"
         warnings = "-Xlint:all,-path", "-Werror"
-        run(self._javac, *warnings, "-cp", self._classes, "-d", self._own / "lint", *sources)
+        run(self._javac, *warnings, "-cp", self._classes, "-d", self._own / "lint", source)
         (formatter,) = self._own.glob("dependency/google-java-format-*.jar")
-        run(self._java, "-jar", formatter, "--dry-run", "--set-exit-if-changed", *sources)
+        run(self._java, "-jar", formatter, "--dry-run", "--set-exit-if-changed", source)
 
 
 class Rust:

@@ -2,10 +2,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.Message;
 import com.google.protobuf.util.JsonFormat;
+import dev.randen.Client;
 import dev.randen.v1.RandomServiceGrpc;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
-import io.grpc.Grpc;
 import io.grpc.InsecureChannelCredentials;
 import io.grpc.MethodDescriptor;
 import io.grpc.stub.ClientCalls;
@@ -15,12 +15,12 @@ import java.io.InputStreamReader;
 import java.io.PrintStream;
 import java.util.StringJoiner;
 
-/** Makes the calls on standard input through the example's stubs. ../relays.py gives the format. */
+/** Makes the calls on standard input through the client's stubs. ../relays.py gives the format. */
 public final class Relay {
   private Relay() {}
 
   public static void main(String[] args) throws IOException {
-    var channel = Grpc.newChannelBuilder(args[0], InsecureChannelCredentials.create()).build();
+    var channel = Client.channelBuilder(args[0], InsecureChannelCredentials.create()).build();
     var in = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     var out = new PrintStream(System.out, true, UTF_8);
     for (String line; (line = in.readLine()) != null; ) {

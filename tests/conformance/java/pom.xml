@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- What Relay.java and the format check need beyond the example's libraries. -->
+<!-- What Relay.java and the format check need beyond the client's libraries. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>dev.randen</groupId>
@@ -8,7 +8,7 @@
   <packaging>pom</packaging>
 
   <modules>
-    <module>../../../client/examples/java</module>
+    <module>../../../client/java</module>
   </modules>
 
   <dependencies>

@@ -1,6 +1,8 @@
 #include "core/draws/per_unit.h"
 
 #include <algorithm>
+#include <memory>
+#include <optional>
 
 #include "absl/strings/str_cat.h"
 #include "core/distributions/seeds.h"
@@ -52,9 +54,11 @@ void UnitStream::Fill(std::span<uint8_t> out) {
 }
 
 void UnitStream::FillSeeds(const Units& units, uint64_t* out) const {
+  // On the stack, these would push a sampler's secrets below the part that is wiped.
+  const auto lanes = std::make_unique<std::optional<SipLanes>>();
   for (size_t first = 0; first < units.size(); first += SipLanes::kMaxUnits) {
     const Units some = units.Slice(first, std::min(SipLanes::kMaxUnits, units.size() - first));
-    SipLanes(kernel(), some, SipLanes::Spelling::kBinary)
+    lanes->emplace(kernel(), some, SipLanes::Spelling::kBinary)
         .Hash(std::span(key_.bytes).first<16>(), out + first);
   }
 }

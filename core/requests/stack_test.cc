@@ -95,13 +95,11 @@ std::vector<AnyRequest> EveryKindOfDraw() {
       "sample {weights: [1, 2, 3] count: 600 with_replacement: true}",
       "permute {session {seed: 's'} size: 1000000000000 count: 600}",
       "assign {session {seed: 's'} units: 'u' arms {name: 'a' weight: 1}}",
-      "get_numbers {session {seed: 's'} units: 'u' normal {}}",
-      "get_numbers {session {seed: 's'} units: 'u' dirichlet {alpha: [1, 2]}}",
-      "get_numbers {session {seed: 's'} integer_units: 1 discrete_laplace {scale: 1}}",
       "get_numbers {session {seed: 's' generator: GENERATOR_TRIVIUM} offset: 3 normal {}}",
   };
   for (const std::string_view numbers : kNumbers) {
-    for (const char* slice : {"count: 1", "count: 600 session {seed: 's'} offset: 3"}) {
+    for (const char* slice : {"count: 1", "count: 600 session {seed: 's'} offset: 3",
+                              "session {seed: 's'} units: ['u', '7']"}) {
       draws.push_back(absl::StrCat("get_numbers {", numbers, " ", slice, "}"));
     }
   }

@@ -42,10 +42,10 @@ final class JavaClient {
     mac.init(new SecretKeySpec(new byte[32], "HmacSHA256"));
     try (var client = Client.connect(args[0])) {
       var session = client.openSession().message();
-      compare(TEN, "a call for each draw", 10, id -> callTen(client, session, id));
+      compare(TEN, "a call for each draw", 20, id -> callTen(client, session, id));
       compare(TEN, "SplittableRandom from an HMAC", 2, id -> fromHmac(mac, id));
       try (var rngs = client.rngs()) {
-        compare(TEN, "randen", 10, id -> drawTen(rngs));
+        compare(TEN, "randen", 20, id -> drawTen(rngs));
       }
     }
     var rng = Rng.fromSeed("demo");

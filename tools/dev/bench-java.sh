@@ -3,4 +3,5 @@
 source tools/env/java.sh
 build_java
 javac -cp "$RANDEN_JAVA_CLASSPATH" -d client/java/target/bench tests/bench/JavaClient.java
-exec java -cp "$RANDEN_JAVA_CLASSPATH:client/java/target/bench" JavaClient "$1"
+# With -Xbatch the warm-up waits for the JIT compiler, which may have to share its core.
+exec java -Xbatch -cp "$RANDEN_JAVA_CLASSPATH:client/java/target/bench" JavaClient "$1"

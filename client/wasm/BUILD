@@ -83,6 +83,8 @@ wasm_module(
         "//core/rng:c_api.h",
     ],
     left_out = [
+        "core/distributions/seeded.cc",
+        "core/draws/per_unit.cc",
         "core/engine/entropy.cc",
         "core/engine/fresh_engine.cc",
         "core/engine/fresh_streams.cc",
@@ -92,6 +94,7 @@ wasm_module(
         "core/keys/key_file.cc",
         "core/keys/locked.cc",
         "core/sampling/experiment.cc",
+        "core/sampling/sip_lanes.cc",
     ],
     library_sources = ["{sources}/abseil-cpp/absl/%s.cc" % name for name in ABSEIL] +
                       ["{sources}/libsodium/%s.c" % name for name in SODIUM] + [

@@ -31,12 +31,13 @@ def main() -> None:
         out = Path(scratch, "out")
         out.mkdir()
         build(Path(scratch), out)
-        files = sorted(out.iterdir())
-        sums = (f"{hashlib.sha256(file.read_bytes()).hexdigest()}  {file.name}\n" for file in files)
-        (out / "SHA256SUMS").write_text("".join(sums))
         shutil.copytree(out, "dist", dirs_exist_ok=True)
-        for file in files:
-            print(f"{file.stat().st_size / 1e6:6.2f} MB  dist/{file.name}")
+    # These include the clients that ./dev package has written before.
+    files = sorted(Path("dist").glob(f"*-{VERSION}[-.]*"))
+    sums = (f"{hashlib.sha256(file.read_bytes()).hexdigest()}  {file.name}\n" for file in files)
+    Path("dist/SHA256SUMS").write_text("".join(sums))
+    for file in files:
+        print(f"{file.stat().st_size / 1e6:6.2f} MB  {file}")
 
 
 if __name__ == "__main__":

@@ -45,15 +45,17 @@ def clients():
     with pinned(SERVER_CPU):
         daemon = Daemon(keys={"current": KEY})
     with daemon, tempfile.TemporaryDirectory() as scratch:
-        go = Path(scratch, "bench")
-        subprocess.run(["go", "build", "-o", go, "./internal/bench"], cwd="client/go", check=True)
+        command = ["go", "build", "-o", scratch, "./internal/bench", "./internal/rngbench"]
+        subprocess.run(command, cwd="client/go", check=True)
         with pinned(CLIENT_CPU):
             yield from rows_of(PROGRAMS / "cpp_client", daemon.address)
             yield from rows_of(PROGRAMS / "rng", daemon.address, str(daemon.process.pid))
             yield from rows_of(sys.executable, "-m", "tests.bench.python_client", daemon.address)
             peers = os.environ["RANDEN_PEERS_PYTHON"]
             yield from rows_of(peers, "-m", "tests.bench.ids", daemon.address)
-            yield from rows_of(go, daemon.address)
+            for program in "bench", "rngbench":
+                yield from rows_of(Path(scratch, program), daemon.address)
+            yield from rows_of(ROOT / "dev", "bench-java", daemon.address)
             yield from rows_of("node", "tests/bench/typescript.mjs", daemon.address)
 
 

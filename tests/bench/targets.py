@@ -126,12 +126,15 @@ TARGETS = [
         versus("a request with an Rng, Python", goal, "python client", [PYTHON_REQUEST], peer)
         for goal, peer in ((50, "a call for each draw"), (2, "NumPy"))
     ),
-    versus(
-        "a request with an Rng, TypeScript",
-        50,
-        "TypeScript request",
-        ["ten small draws"],
-        "a call for each draw",
+    *(
+        versus(
+            f"a request with an Rng, {name}",
+            goal,
+            f"{name} request",
+            ["ten small draws"],
+            "a call for each draw",
+        )
+        for name, goal in (("TypeScript", 50), ("Go", 50), ("Java", 20))
     ),
     in_python("one value of an Rng", 1, [f"an Rng's {name}" for name in RNG_VALUES]),
     versus(
@@ -239,8 +242,10 @@ DECIDING = {
         "C++, ten small draws and the record": ("C++ request", "ten small draws"),
         "C++, without the thread that fetches keys": ("C++ request", "the handler's own CPU"),
         "Python": ("python client", PYTHON_REQUEST),
-        "TypeScript": ("TypeScript request", "ten small draws"),
+        **{name: (f"{name} request", "ten small draws") for name in ("TypeScript", "Go", "Java")},
         "TypeScript, loading": ("TypeScript request", "loading, and a first draw"),
+        "Go, loading": ("Go request", "loading"),
+        "Java, loading": ("Java request", "loading, and a first draw"),
         "the daemon's CPU": ("C++ request", "the daemon's CPU"),
     },
     "In the library": {

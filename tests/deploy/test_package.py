@@ -44,7 +44,7 @@ def daemon(prefix, tmp_path):
 
 
 def test_checksums_match():
-    assert run("sha256sum", "--check", "SHA256SUMS", cwd=ROOT / "dist").count(": OK") == 6
+    assert run("sha256sum", "--check", "SHA256SUMS", cwd=ROOT / "dist").count(": OK") == 10
 
 
 @pytest.mark.parametrize("program", ["randend", "randen"])

@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "absl/log/check.h"
+#include "core/requests/rpcs.h"
 #include "proto/randen/v1/random.pb.h"
 
 namespace randen {
@@ -118,7 +119,8 @@ inline void CheckReply(const v1::GetNumbersRequest& request,
   CHECK_EQ(response.dimension(), dimension);
   const size_t width = std::max<size_t>(dimension, 1);
   const std::vector<Exact> numbers = NumbersOf(request, response);
-  CHECK_EQ(numbers.size(), (request.has_count() ? request.count() : 1) * width);
+  const uint64_t usual_count = std::max<uint64_t>(CountUnits(request), 1);
+  CHECK_EQ(numbers.size(), (request.has_count() ? request.count() : usual_count) * width);
   std::pair<Exact, Exact> support;
   for (int index = 0; index * width < numbers.size(); ++index) {
     if (index == 0 || !request.each().empty()) support = SupportOf(request, index);

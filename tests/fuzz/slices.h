@@ -41,6 +41,12 @@ Request SliceOf(Request request, uint64_t skip, uint64_t count) {
       Keep(*column.mutable_reals(), skip, count);
       Keep(*column.mutable_integers(), skip, count);
     }
+    Keep(*request.mutable_units(), skip, count);
+    Keep(*request.mutable_integer_units(), skip, count);
+    if (CountUnits(request) > 0) {
+      request.clear_offset();
+      request.clear_count();
+    }
   }
   return request;
 }

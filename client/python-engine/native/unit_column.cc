@@ -27,6 +27,7 @@ std::optional<Units> UnitColumn::Read(PyObject* object) {
       std::ranges::adjacent_find(*offsets, std::greater_equal()) != offsets->end()) {
     return std::nullopt;
   }
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the offsets give the ends.
   return Units(Units::Joined{text->data(), offsets->data()}, offsets->size() - 1);
 }
 

@@ -17,7 +17,8 @@ def anchors(page):
 
 
 def links(page):
-    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose(page)):
+    without_code = re.sub(r"`[^`\n]*`", "", prose(page))
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", without_code):
         yield (page.parent / path if path else page).resolve(), anchor
 
 

@@ -18,5 +18,5 @@ def test_a_wrong_reply_is_noticed(daemon):
 
 
 def test_the_manual(daemon):
-    (block,) = code_blocks("docs/other-languages.md", "console")
+    (block,) = code_blocks("docs/other-languages.md", "console", "Examples")
     check_console([block.replace("127.0.0.1:7310", daemon.address)], ROOT)

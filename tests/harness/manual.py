@@ -22,14 +22,12 @@ def code_blocks(page, language, section=None):
 
 def _run(command, directory, env):
     """Returns standard output. `randen` and `randend` are on the PATH, and the client imports."""
-    paths = {
-        "PATH": f"{RANDEN.parent}:{RANDEND.parent}:{os.environ['PATH']}",
-        "PYTHONPATH": str(ROOT / "client/python/src"),
-    }
+    variables = os.environ | {"PYTHONPATH": str(ROOT / "client/python/src")} | (env or {})
+    variables["PATH"] = f"{RANDEN.parent}:{RANDEND.parent}:{variables['PATH']}"
     done = subprocess.run(
         command,
         cwd=directory,
-        env=os.environ | paths | (env or {}),
+        env=variables,
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,

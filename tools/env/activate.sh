@@ -66,7 +66,6 @@ export CONDA_PREFIX=$RANDEN_ENV
 # Both have a protoc, and C++ code compiles only against the library of the one that wrote it.
 main_path=$RANDEN_ROOT/tools/env/bin:$RANDEN_ENV_CXX/bin:$RANDEN_ENV/bin
 export PATH=$main_path:$PATH
-export JAVA_HOME=$RANDEN_ENV/lib/jvm
 export CC=clang CXX=clang++
 export PKG_CONFIG_PATH=$RANDEN_ENV_CXX/lib/pkgconfig
 export GOTOOLCHAIN=local

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.harness.daemon import KEY, Daemon
+from tests.support.daemon import KEY, Daemon
 
 
 @pytest.fixture(scope="session")

@@ -25,7 +25,7 @@ randen_cc_library(
     hdrs = ["testing.h"],
     visibility = [
         "//server:__subpackages__",
-        "//tests/fuzz:__pkg__",
+        "//tests/quick/fuzz:__pkg__",
     ],
     deps = ["//server/calls"],
 )

@@ -1,4 +1,5 @@
-// What only a real daemon can show, and tests/clients doesn't: stalls, sinks that stop, and forks.
+// What only a real daemon can show, and tests/quick/clients doesn't: stalls, sinks that stop, and
+// forks.
 #include <optional>
 
 #include "client/cpp/client.h"

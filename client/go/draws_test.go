@@ -11,7 +11,7 @@ import (
 	pb "github.com/randend/randend/client/go/randenv1"
 )
 
-// tests/clients has the cases that all clients share, such as retries and large results.
+// tests/quick/clients has the cases that all clients share, such as retries and large results.
 
 func TestResultsNeverAliasTheirInput(t *testing.T) {
 	s, rows, weights := client.Session("p"), [][2]int{{0, 1}, {2, 3}, {4, 5}, {6, 7}}, []float64{1, 1, 1, 1}

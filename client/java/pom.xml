@@ -194,7 +194,7 @@
             <sourceDirectory>build</sourceDirectory>
             <sourceDirectory>src</sourceDirectory>
             <sourceDirectory>${checkout}/client/examples/shop</sourceDirectory>
-            <sourceDirectory>${checkout}/tests/bench</sourceDirectory>
+            <sourceDirectory>${checkout}/tests/tools/bench</sourceDirectory>
           </sourceDirectories>
         </configuration>
         <dependencies>

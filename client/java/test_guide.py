@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from tests.harness.programs import ROOT
+from tests.support.programs import ROOT
 
 VERSION = (ROOT / "VERSION").read_text().strip()
 POM = ROOT / "client/java/pom.xml"

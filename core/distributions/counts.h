@@ -28,8 +28,8 @@ namespace randen {
 // cancels, and the last digits of a huge count are as random as the first.
 //
 // The constants are those of his binomial method, BTRD, but `a` has no term in p, and the hat is
-// scaled to the normal curve's peak. tests/model/test_count_methods.py checks them for all three
-// laws.
+// scaled to the normal curve's peak. tests/quick/model/test_count_methods.py checks them for all
+// three laws.
 template <class Law>
 RANDEN_INLINE inline Try<int64_t> TryLargeCount(uint64_t seed, int64_t round, const Law& law) {
   const double deviation = Sqrt(law.variance);

@@ -1,4 +1,4 @@
-// What holds for every distribution. tests/model checks the values themselves.
+// What holds for every distribution. tests/support/model checks the values themselves.
 #include <algorithm>
 #include <cmath>
 #include <map>

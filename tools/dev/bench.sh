@@ -12,16 +12,16 @@ RANDEN_PEERS_PYTHON=$(once "$peers" install_peers "$peers")/bin/python
 export RANDEN_PEERS_PYTHON
 
 if [[ $* == distributions ]]; then
-  bazel build //tests/bench:distributions
+  bazel build //tests/tools/bench:distributions
 else
   use_tools tools/env/bench.yml
   source tools/env/typescript.sh
   RANDEN_PYTORCH_PYTHON=$(env_prefix tools/env/pytorch.yml)/bin/python
   export RANDEN_PYTORCH_PYTHON
-  bazel build //server:randend //client/cli:randen //client/python-engine //tests/bench:all_programs
+  bazel build //server:randend //client/cli:randen //client/python-engine //tests/tools/bench:all_programs
 fi
 # Its server wakes now and then to collect garbage.
 bazel shutdown
 # These would slow NumPy, a peer.
 unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE
-PYTHONPATH=client/python/src:bazel-bin/client/python-engine exec python -m tests.bench.run "$@"
+PYTHONPATH=client/python/src:bazel-bin/client/python-engine exec python -m tests.tools.bench.run "$@"

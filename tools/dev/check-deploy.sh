@@ -14,4 +14,4 @@ source tools/env/promtool.sh
 use_promtool
 # A network of its own, with only loopback: the servers under test reach nothing else, nothing
 # reaches them, and the manifests' ports are free.
-exec bwrap --dev-bind / / --unshare-net --die-with-parent python -m pytest -q tests/deploy "$@"
+exec bwrap --dev-bind / / --unshare-net --die-with-parent python -m pytest -q tests/long/deploy "$@"

@@ -15,7 +15,7 @@ done
 
 ./dev package
 use_tools tools/env/kubelet.yml
-disk=$RANDEN_CACHE/machine-$(digest tests/kubelet/root_disk.sh tools/env/locks/kubelet.txt)
-RANDEN_MACHINE=$(once "$disk" tests/kubelet/root_disk.sh "$disk")
+disk=$RANDEN_CACHE/machine-$(digest tests/long/kubelet/root_disk.sh tools/env/locks/kubelet.txt)
+RANDEN_MACHINE=$(once "$disk" tests/long/kubelet/root_disk.sh "$disk")
 export RANDEN_MACHINE
-exec python -m pytest -v tests/kubelet "$@"
+exec python -m pytest -v tests/long/kubelet "$@"

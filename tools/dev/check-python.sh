@@ -38,15 +38,15 @@ grep -q randend-engine "$scratch/error"
 
 echo "== With the engine, beside PyPI's newest packages"
 install "$engine" numba opentelemetry-sdk pandas polars pyarrow scikit-learn scipy
-check $tests/test_{vectors,containers}.py tests/wheels tests/e2e/docs/test_python_page.py
-check tests/e2e/docs/test_{recipes,session_pages}.py -k "baggage or span"
+check $tests/test_{vectors,containers}.py tests/long/wheels tests/quick/docs/test_python_page.py
+check tests/quick/docs/test_{recipes,session_pages}.py -k "baggage or span"
 
 start "A recent Python, beside PyTorch" "$(env_prefix tools/env/pytorch.yml)/bin/python" \
   --system-site-packages
 install "$client" "$engine" pytest --requirement tools/env/training.txt
 "$python" -c 'import grpc, pyarrow, torch'
-check $tests/test_{vectors,epochs}.py client/python-engine/tests tests/wheels/test_engine_wheel.py
-check tests/training
+check $tests/test_{vectors,epochs}.py client/python-engine/tests tests/long/wheels/test_engine_wheel.py
+check tests/long/training
 
 start "The oldest Python and packages" "$(env_prefix tools/env/oldest_python.yml)/bin/python"
 mapfile -t floors < <(sed -n 's/>=/==/g; /^dependencies/p' client/python/pyproject.toml | grep -o '[a-z]*==[0-9.]*')

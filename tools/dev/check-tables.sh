@@ -12,4 +12,4 @@ export PYSPARK_PYTHON
 bazel build //client/python-engine
 # Workers are other processes, which must find the packages too.
 export PYTHONPATH=$RANDEN_ROOT/client/python/src:$RANDEN_ROOT/bazel-bin/client/python-engine
-exec "$PYSPARK_PYTHON" -m pytest --verbose tests/tables "$@"
+exec "$PYSPARK_PYTHON" -m pytest --verbose tests/long/tables "$@"

@@ -3,11 +3,11 @@
 
 targets=(request token record key_file callers gate http)
 use_tools tools/env/sanitizers.yml
-bazel build --config=asan "${targets[@]/#///tests/fuzz:}"
-programs=$(bazel info --config=asan bazel-bin)/tests/fuzz
+bazel build --config=asan "${targets[@]/#///tests/quick/fuzz:}"
+programs=$(bazel info --config=asan bazel-bin)/tests/quick/fuzz
 
 work=$(mktemp -d)
-PYTHONPATH=client/python/src python -m tests.fuzz.seeds "$work"
+PYTHONPATH=client/python/src python -m tests.quick.fuzz.seeds "$work"
 export RANDEN_FUZZ_KEYS=$work/keys
 if (($# > 0)); then length=("-max_total_time=$1"); else length=(-seed=1 -runs=20000); fi
 

@@ -5,5 +5,5 @@ cd client/typescript || exit
 PATH=$PWD/node_modules/.bin:$PATH
 tsc --project page
 eslint --max-warnings=0 .
-eslint --max-warnings=0 --stdin --stdin-filename=bench.js <../../tests/bench/typescript.mjs
-prettier --log-level=warn --check --config .prettierrc . ../../tests/bench/typescript.mjs
+eslint --max-warnings=0 --stdin --stdin-filename=bench.js <../../tests/tools/bench/typescript.mjs
+prettier --log-level=warn --check --config .prettierrc . ../../tests/tools/bench/typescript.mjs

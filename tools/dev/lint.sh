@@ -34,7 +34,7 @@ files dev .ci/run 'tools/env/bin/*' '*.sh' | check shellcheck --external-sources
 files '*.go' | check sh -c '! gofmt -l "$@" | grep .' gofmt
 # With -race, vet reuses the packages that the tests compiled.
 files '*go.mod' | xargs -r dirname | check -I{} env CGO_ENABLED=1 go -C {} vet -race ./...
-[[ -z $(files client/typescript tests/bench/typescript.mjs) ]] || ./dev lint-typescript || failed=1
+[[ -z $(files client/typescript tests/tools/bench/typescript.mjs) ]] || ./dev lint-typescript || failed=1
 [[ -z $(files '*.java' client/java/pom.xml) ]] || ./dev lint-java || failed=1
 [[ -z $(files client/examples/shop) ]] || ./dev lint-shop || failed=1
 

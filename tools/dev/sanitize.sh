@@ -9,7 +9,7 @@ sanitize() {
     --test_env=ASAN_SYMBOLIZER_PATH --test_env=TSAN_SYMBOLIZER_PATH "$@"
   bazel build "$config" //server:randend //client/cli:randen
   RANDEN_BIN=$(bazel info "$config" bazel-bin) python -m pytest -q \
-    --numprocesses="$(nproc)" --dist=loadfile tests/e2e/{api,cli,server}
+    --numprocesses="$(nproc)" --dist=loadfile tests/quick/{api,cli,server}
 }
 
 if [[ ! ${1:-} =~ ^(asan|tsan|quick|)$ ]]; then
@@ -22,7 +22,7 @@ export ASAN_SYMBOLIZER_PATH TSAN_SYMBOLIZER_PATH=$ASAN_SYMBOLIZER_PATH
 if [[ ${1:-} == quick ]]; then
   bazel build --config=asan //server:randend
   RANDEN_BIN=$(bazel info --config=asan bazel-bin) exec python -m pytest -q \
-    --numprocesses="$(nproc)" tests/e2e/server/test_{http,transport}.py
+    --numprocesses="$(nproc)" tests/quick/server/test_{http,transport}.py
 fi
 # A test compares the CLI with it. It is not instrumented, since Python isn't.
 bazel build //client/python-engine

@@ -3,7 +3,7 @@
 source tools/env/typescript.sh
 bazel build //server:randend //client/cli:randen
 if (($# == 0)); then
-  python -m pytest -q tests/conformance/test_connect.py
+  python -m pytest -q tests/long/conformance/test_connect.py
 fi
 cd client/typescript || exit
 (($# > 0)) || set -- test/*.test.js

@@ -1,3 +1,3 @@
 # shellcheck shell=bash
 # Regenerate tests/vectors from the Python model
-exec python -m tests.vectors.generate
+exec python -m tests.tools.vectors.generate

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 from randen_engine import BitGenerator
 
-from tests.model.draw import GENERATORS, Reader
-from tests.model.keys import node_key
+from tests.support.model.draw import GENERATORS, Reader
+from tests.support.model.keys import node_key
 
 KEY = bytes(range(32))
 KINDS = [np.random.Generator, np.random.RandomState]

@@ -7,7 +7,7 @@ import pytest
 import randen_engine
 from randen.v1 import random_pb2 as pb
 
-from tests.harness.rpcs import VECTORS, request_of
+from tests.support.rpcs import VECTORS, request_of
 
 SESSION = {"seed": "seed", "path": ["a", ""]}
 F8 = np.float64

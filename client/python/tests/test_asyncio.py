@@ -6,7 +6,7 @@ import pytest
 import randen
 
 from client.python.tests.stand_in import StandIn
-from tests.harness.daemon import KEY_ID
+from tests.support.daemon import KEY_ID
 
 
 def test_everything_matches_the_blocking_client(awaited, session):

@@ -7,8 +7,8 @@ import subprocess
 import pytest
 import randen
 
-from tests.harness.certificates import Authority
-from tests.harness.daemon import Daemon
+from tests.support.certificates import Authority
+from tests.support.daemon import Daemon
 
 
 @pytest.fixture

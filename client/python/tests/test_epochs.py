@@ -111,7 +111,7 @@ def test_refusals(session):
             call()
 
 
-# The rest make the calls that the frameworks make. tests/training runs the frameworks themselves.
+# The rest make the calls that the frameworks make. tests/long/training runs the real ones.
 
 
 def test_the_length_is_that_of_a_whole_epoch(session):

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from client.python.tests.programs import environment
-from tests.harness.certificates import Authority
-from tests.harness.daemon import Daemon
+from tests.support.certificates import Authority
+from tests.support.daemon import Daemon
 
 
 def run(daemon, *args):

@@ -12,7 +12,7 @@ import pytest
 import randen
 
 from client.python.tests.programs import environment
-from tests.harness.daemon import KEY, KEY_ID
+from tests.support.daemon import KEY, KEY_ID
 
 pytest.importorskip("randen_engine")
 

@@ -12,7 +12,7 @@ import randen
 from randen.v1 import random_pb2 as pb
 
 from client.python.tests.stand_in import StandIn
-from tests.harness.observe import eventually
+from tests.support.observe import eventually
 
 SESSION = pb.Session(seed="p", path=["q"])
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import randen
 
-from tests.harness.programs import randen as cli
+from tests.support.programs import randen as cli
 
 pytest.importorskip("randen_engine")
 

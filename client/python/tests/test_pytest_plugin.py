@@ -7,8 +7,8 @@ import pytest
 import randen
 
 from client.python.tests.programs import environment
-from tests.harness.daemon import KEY, Daemon
-from tests.harness.programs import randen as cli
+from tests.support.daemon import KEY, Daemon
+from tests.support.programs import randen as cli
 
 SUITE = """
 import pytest

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import randen
 
-from tests.harness.programs import ROOT
+from tests.support.programs import ROOT
 
 VECTORS = json.loads((ROOT / "tests/vectors/rng_v1.json").read_text(encoding="utf-8"))
 CASES = {case["name"]: case for case in VECTORS["cases"]}

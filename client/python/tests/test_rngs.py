@@ -15,7 +15,7 @@ import randen
 
 from client.python.tests.programs import environment
 from client.python.tests.stand_in import StandIn
-from tests.harness.daemon import KEY, KEY_ID, Daemon
+from tests.support.daemon import KEY, KEY_ID, Daemon
 
 
 def session_of(rng):

@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 import randen
 
-from tests.harness.daemon import KEY_ID, Daemon
-from tests.harness.programs import ROOT
-from tests.harness.programs import randen as cli
+from tests.support.daemon import KEY_ID, Daemon
+from tests.support.programs import ROOT
+from tests.support.programs import randen as cli
 
 SEED = "correct-horse-battery"
 

@@ -8,8 +8,8 @@ import randen
 from google.protobuf.json_format import MessageToDict, ParseDict
 from randen.v1 import random_pb2 as pb
 
-from tests.harness.rpcs import VECTORS
-from tests.model import session_token
+from tests.support.model import session_token
+from tests.support.rpcs import VECTORS
 
 BATCH_FIELDS = {
     field.name: field.message_type.name.removesuffix("Request")

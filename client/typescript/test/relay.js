@@ -1,5 +1,5 @@
 // Makes the calls on standard input through a generated Connect client, on fetch.
-// tests/conformance/relays.py gives the format.
+// tests/long/conformance/relays.py gives the format.
 import { createInterface } from "node:readline";
 import { fromJsonString, toJson } from "@bufbuild/protobuf";
 import { createClient } from "@connectrpc/connect";

@@ -1,0 +1,143 @@
+// Drives core with no Protocol Buffers, so that it builds for any CPU. probe.py speaks for it.
+//
+//   probe kernels   lists the kernels that run here, slowest first
+//   probe fork      prints a FreshEngine's next word in a child and in its parent, or its error
+//   probe KERNEL    answers each line of its input with the result's bytes in hex
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdint>
+#include <iostream>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/log/check.h"
+#include "absl/strings/escaping.h"
+#include "core/engine/fresh_engine.h"
+#include "core/engine/self_test.h"
+#include "core/engine/substream.h"
+#include "core/sampling/experiment.h"
+#include "core/sampling/integers.h"
+#include "core/sampling/orders.h"
+#include "core/sampling/text.h"
+#include "core/sampling/weighted.h"
+#include "core/sampling/weighted_subset.h"
+#include "tests/long/cross/questions.h"
+
+namespace randen {
+namespace {
+
+using questions::Bytes;
+using questions::List;
+using questions::Number;
+using questions::Real;
+
+std::unique_ptr<Stream> OpenStream(const Kernel& kernel) {
+  const std::string key_bytes = Bytes(), seed = Bytes(), exported = Bytes();
+  Key key;
+  key_bytes.copy(reinterpret_cast<char*>(key.bytes), Key::kSize);
+  NodeKey node = RootNode(key_bytes.empty() ? nullptr : &key, seed);
+  exported.copy(reinterpret_cast<char*>(node.bytes), NodeKey::kSize);
+  for (const std::string& part : List(Bytes)) node = ChildNode(node, part);
+  const Substream substream(kernel, node, Number() ? Generator::kTrivium : Generator::kRanden);
+  const std::string purpose = Bytes();
+  return substream.Open(purpose, Number());
+}
+
+std::vector<std::string_view> Views(const std::vector<std::string>& texts) {
+  return {texts.begin(), texts.end()};
+}
+
+absl::Status Assign(Stream& stream, std::span<uint32_t> out) {
+  const std::vector<std::string> names = List(Bytes), units = List(Bytes);
+  std::vector<Experiment::Arm> arms(names.size());
+  for (size_t i = 0; i < arms.size(); ++i) {
+    // A weight, or the ends of a range.
+    const std::vector<double> share = List(Real);
+    arms[i].name = names[i];
+    if (share.size() == 1) arms[i].weight = share[0];
+    if (share.size() == 2) arms[i].range = {share[0], share[1]};
+  }
+  const auto experiment = Experiment::Create(stream, arms);
+  if (experiment.ok()) experiment->Assign(Views(units), out);
+  return experiment.status();
+}
+
+std::string Answer(std::string_view sampler, Stream& stream) {
+  const uint64_t offset = Number(), count = Number();
+  std::string result;
+  const auto array = [&]<class T>(T, size_t width = 1) {
+    // Longer than any string that lies unaligned inside its object.
+    result.reserve(count * width * sizeof(T) + 64);
+    result.resize(count * width * sizeof(T));
+    return std::span(reinterpret_cast<T*>(result.data()), count * width);
+  };
+  const auto append = [&](std::string_view token) { result.append(token).push_back('\n'); };
+  if (sampler == "bytes") {
+    stream.Seek(0, offset);
+    stream.Fill(array(uint8_t()));
+  } else if (sampler == "shuffle" || sampler == "permute" || sampler == "subset" ||
+             sampler == "indices") {
+    const auto draw = sampler == "shuffle"   ? DrawShuffle<uint64_t>
+                      : sampler == "permute" ? DrawPermutation<uint64_t>
+                      : sampler == "subset"  ? DrawSubset<uint64_t>
+                                             : DrawIndices<uint64_t>;
+    CHECK_OK(draw(stream, Number(), offset, array(uint64_t())));
+  } else if (sampler == "weighted" || sampler == "race") {
+    const auto draw = sampler == "race" ? DrawWeightedSubset<uint64_t> : DrawWeighted<uint64_t>;
+    CHECK_OK(draw(stream, List(Real), offset, array(uint64_t())));
+  } else if (sampler == "numbers" || sampler == "singles") {
+    const questions::NumbersQuestion question;
+    const Numbers numbers = question.Check(count);
+    const size_t width = numbers.width();
+    CHECK_OK(sampler == "singles" ? numbers.Draw(stream, offset, array(0.0F, width))
+             : numbers.distribution().gives_reals()
+                 ? numbers.Draw(stream, offset, array(0.0, width))
+                 : numbers.Draw(stream, offset, array(int64_t(), width)));
+  } else if (sampler == "text" || sampler == "symbols") {
+    const Alphabet alphabet =
+        (sampler == "text" ? Alphabet::Parse(Bytes()) : Alphabet::FromSymbols(Views(List(Bytes))))
+            .value();
+    CHECK_OK(DrawText(stream, alphabet, Number(), offset, count, append));
+  } else if (sampler == "uuid") {
+    CHECK_OK(DrawUuids(stream, offset, count, append));
+  } else {
+    CHECK_EQ(sampler, "assign");
+    CHECK_OK(Assign(stream, array(uint32_t())));
+  }
+  return result;
+}
+
+void PrintWordsAcrossAFork() {
+  absl::StatusOr<FreshEngine> engine = FreshEngine::Create();
+  if (!engine.ok()) {
+    std::cout << engine.status() << '\n';
+    return;
+  }
+  if (fork() != 0) wait(nullptr);
+  std::cout << (*engine)() << '\n';
+}
+
+}  // namespace
+}  // namespace randen
+
+int main(int argc, char** argv) {
+  CHECK_EQ(argc, 2);
+  const std::string_view command = argv[1];
+  if (command == "kernels") {
+    for (const randen::Kernel* kernel : randen::AvailableKernels())
+      std::cout << kernel->name << '\n';
+  } else if (command == "fork") {
+    randen::PrintWordsAcrossAFork();
+  } else {
+    const randen::Kernel& kernel = *randen::FindKernel(command).value();
+    CHECK_OK(randen::SelfTest(kernel));
+    for (std::string sampler; std::cin >> sampler;) {
+      std::cout << absl::BytesToHexString(randen::Answer(sampler, *randen::OpenStream(kernel)))
+                << '\n';
+    }
+  }
+}

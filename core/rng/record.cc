@@ -108,10 +108,15 @@ absl::StatusOr<SealedRecord> SealedRecord::Parse(std::string_view text) {
 absl::StatusOr<OpenRecord> OpenRecord::Open(std::string_view text, const RngKey* key) {
   RANDEN_ASSIGN_OR_RETURN(SealedRecord sealed, SealedRecord::Parse(text));
   OpenRecord record;
-  if (key != nullptr || sealed.key) {
-    record.key = key != nullptr ? *key : *sealed.key;
-  } else if (sealed.session.key_id.empty()) {
+  if (key == nullptr && sealed.key) key = &*sealed.key;
+  if (sealed.session.key_id.empty()) {
+    // Otherwise anybody could show values of their choice under a public seed's token.
     RANDEN_ASSIGN_OR_RETURN(record.key, DeriveRngKey(sealed.session));
+    if (key != nullptr && sodium_memcmp(key->bytes, record.key.bytes, RngKey::kSize) != 0) {
+      return BadRecord("its seal is broken: its key is not the one that its token gives");
+    }
+  } else if (key != nullptr) {
+    record.key = *key;
   } else {
     return absl::FailedPreconditionError(
         "this record is sealed: have it exported first, with `randen record export`");

@@ -14,6 +14,8 @@ namespace {
 // Upper bounds on the numbers around one name's path and runs, and on those around all names.
 constexpr size_t kNameFraming = 22;
 constexpr size_t kFraming = 30;
+// No Rng lives to make more, and the place of a later draw's head would not fit in 64 bits.
+constexpr uint64_t kMaxDraws = uint64_t{1} << 60;
 
 void WriteName(const LoggedName& name, std::string_view runs, ByteWriter& out) {
   out.Blob(name.path);
@@ -89,7 +91,8 @@ RecordContents::Name ReadName(ByteReader& reader) {
   RunReader run(name.runs);
   while (run.Next()) reader.Require(RecordedCall(run.call).ok());
   name.listed_draws = run.end;
-  reader.Require(run.ok() && IsPath(name.path) && name.draws > 0 && run.end <= name.draws);
+  reader.Require(run.ok() && IsPath(name.path) && name.draws > 0 && run.end <= name.draws &&
+                 name.draws <= kMaxDraws);
   if (run.end < name.draws) name.sum = reader.U64();
   return name;
 }

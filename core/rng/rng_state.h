@@ -47,7 +47,7 @@ class RngState {
 
   const std::string& token() const { return token_; }
   std::string Commitment() const { return CommitmentOf(key_); }
-  // The draws so far. An exported record is a secret.
+  // The draws so far. An exported record is a secret. Like a draw, this needs the lock.
   std::string Record(bool exported = false) const;
 
   // kDiverged if this is a replay that has diverged, or has recorded draws left. Changes nothing.

@@ -122,6 +122,33 @@ TEST(RngState, ATableKeepsNamesAsText) {
                     HasSubstr(" (and 1 more)\n")));
 }
 
+// Whoever has a key can seal what they like with it. This is one run of `draws` calls at the root.
+absl::StatusOr<OpenRecord> Forged(const RngKey& key, std::string_view call, uint64_t draws) {
+  ByteWriter runs, contents;
+  runs.Blob(call);
+  runs.Varint(draws);
+  contents.Varint(1);
+  contents.Blob("");
+  contents.Varint(draws);
+  contents.Blob(runs.view());
+  contents.Varint(0);
+  return OpenRecord::Open(SealRecord(key, Seeded()->token(), contents.view(), /*exported=*/true));
+}
+
+TEST(RngState, AForgedRecordMisleadsNobody) {
+  constexpr std::string_view kUuid = "\x01\x01";
+  const RngKey key = DeriveRngKey({.seed = "test"}).value();
+  EXPECT_TRUE(Forged(key, kUuid, uint64_t{1} << 60).ok());
+  EXPECT_THAT(Forged(key, kUuid, (uint64_t{1} << 60) + 1).status(), IsInvalid("malformed"));
+  EXPECT_THAT(Forged(RngKey(), kUuid, 1).status(), IsInvalid("not the one that its token gives"));
+
+  // The alphabet has U+009B twice, so the error quotes that letter, which starts a terminal
+  // command.
+  const std::string text("\x02\x01\x00\x02\x04\xc2\x9b\xc2\x9b", 9);
+  EXPECT_THAT(ShowAsTable(Forged(key, text, 1).value()),
+              AllOf(HasSubstr("has a duplicate"), testing::Not(HasSubstr("\xc2\x9b"))));
+}
+
 TEST(RngState, RefusesNamesPastTheLimits) {
   const auto rng = Seeded();
   EXPECT_THAT(rng->Child(0, std::string(1025, 'x')), IsInvalid("the limit is 1024"));

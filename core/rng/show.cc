@@ -116,7 +116,8 @@ void ListName(const RngKey& key, const RecordContents::Name& name, uint64_t rows
       Row& row = listing.rows.emplace_back(
           Row{name.path, number, call.kind().name, call.description(), call.count()});
       const absl::Status drawn = DrawValues(call, *keys, row);
-      if (!drawn.ok()) row.note = absl::StrCat("not shown: ", drawn.message());
+      // The message may quote a letter of the record's, which could steer a terminal.
+      if (!drawn.ok()) row.note = absl::StrCat("not shown: ", absl::CHexEscape(drawn.message()));
     }
     leave_out(end, run.end, absl::StrCat(", which repeat ", call.description()));
   }

@@ -49,15 +49,25 @@ Ref TextResult(int32_t code) {
   return Ref(PyUnicode_FromStringAndSize(ResultData(), result.size));
 }
 
-// Once a large result has been copied, it must not hold its memory until the next draw.
-Ref Copied(Ref copy) {
-  if (result.size > 1 << 16) randen_result_clear(&result);
-  return copy;
+// A larger result becomes an array as it is, since a copy would take longer than the draw.
+constexpr size_t kMostCopiedBytes = 1 << 16;
+
+Ref TakeResult(int numpy_type, npy_intp size) {
+  const auto free = [](PyObject* owner) {
+    RandenResult taken = {.data = static_cast<uint8_t*>(PyCapsule_GetPointer(owner, nullptr))};
+    randen_result_clear(&taken);
+  };
+  Ref owner(PyCapsule_New(result.data, nullptr, free));
+  if (owner == nullptr) return nullptr;
+  Ref array(PyArray_SimpleNewFromData(1, &size, numpy_type, std::exchange(result, {}).data));
+  if (array == nullptr) return nullptr;
+  return PyArray_SetBaseObject(ArrayOf(array.get()), owner.release()) == 0 ? std::move(array)
+                                                                           : nullptr;
 }
 
 Ref BytesResult(int32_t code) {
   if (code != RANDEN_OK) return RaiseResult();
-  return Copied(Ref(PyByteArray_FromStringAndSize(ResultData(), result.size)));
+  return Ref(PyByteArray_FromStringAndSize(ResultData(), result.size));
 }
 
 // Text that the C interface can measure.
@@ -102,9 +112,14 @@ Ref NumbersResult(bool is_bare, PyObject* (*box)(Number)) {
   const std::span numbers(reinterpret_cast<const Number*>(result.data),
                           result.size / sizeof(Number));
   if (is_bare) return Ref(box(numbers[0]));
+  const bool is_large = result.size > kMostCopiedBytes;
+  if (is_large && std::is_same_v<Number, Element>) {
+    return TakeResult(kNumpyType<Element>, numbers.size());
+  }
   Ref array = NewArray<Element>(numbers.size());
   if (array != nullptr) std::ranges::copy(numbers, ElementsOf<Element>(array.get()).begin());
-  return Copied(std::move(array));
+  if (is_large) randen_result_clear(&result);
+  return array;
 }
 
 // One name of an Rng. The Rng is wiped after the last of them.
@@ -137,8 +152,10 @@ class RngName {
     }
     if (!is_read) return Raise(PyExc_TypeError, "expected a kind, a count and plain arguments");
     if (is_forked()) return RaiseForked();
-    return BytesResult(
-        randen_rng_draw(rng_.get(), name_, *kind, *count, arguments.data(), size, &result));
+    const int32_t code =
+        randen_rng_draw(rng_.get(), name_, *kind, *count, arguments.data(), size, &result);
+    const bool is_large = code == RANDEN_OK && result.size > kMostCopiedBytes;
+    return is_large ? TakeResult(NPY_UINT8, result.size) : BytesResult(code);
   }
 
   // Takes a name, a count, an offset, a dtype and then the parameters, all unchecked. A Python

@@ -173,6 +173,27 @@ def test_large_arguments(rng):
     assert rng.choice(means, weights=means == 49_999) == 49_999
 
 
+def test_a_large_result_is_the_callers_to_keep():
+    def draw(count):
+        rng, x = randen.Rng.from_seed("large"), np.arange(100_000) / 2
+        return [
+            rng.normal(count),
+            rng.bernoulli(count, p=0.5),
+            rng.uniform(count, dtype=np.float32),
+            rng.sample(x, count, replace=True),
+            rng.sample(range(100_000), count),
+            rng.uuids(count),
+            rng.bytes(count),
+        ]
+
+    large, small = draw(70_000), draw(100)
+    draw(70_001)
+    for whole, start in zip(large, small, strict=True):
+        assert type(whole) is type(start) and len(whole) == 70_000
+        assert list(whole[:100]) == list(start)
+    assert large[0].flags.writeable
+
+
 def test_it_shows_no_secret(rng):
     assert "randen1" not in repr(rng) and "count" in inspect.signature(rng.normal).parameters
 

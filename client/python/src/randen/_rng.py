@@ -15,13 +15,13 @@ from randen._errors import DivergedError, InvalidArgumentError
 from randen._flavours import Blocking
 from randen._identity import Identity
 from randen._in_process import engine_module
-from randen._indices import Weights, check_items_fit, check_sample
+from randen._indices import Picker, Weights, check_items_fit, check_sample, read
 from randen._items import PLAIN, A, Array, ordered, pick, pick_one, reorder
 from randen._local import Local
 from randen._numbers import Shape
 from randen._orders import Items
 from randen._reals import Reals
-from randen._rng_backend import KEY_BYTES, MOST_VALUES, State, backend, draw_numbers, kinds
+from randen._rng_backend import KEY_BYTES, MOST_VALUES, Drawn, State, backend, draw_numbers, kinds
 from randen._token import format_token
 from randen._values import letters_of
 
@@ -30,6 +30,11 @@ T = TypeVar("T")
 _INT64_MAX = 2**63 - 1
 # It follows each symbol of a call and each text of a result. UTF-8 never has this byte.
 _TEXT_END = b"\xff"
+
+
+def _read(items: Any, indices: NDArray[np.int64], picker: Picker) -> Any:
+    """The engine, if it is installed, picks faster than NumPy or Python."""
+    return read(items, indices, picker) if hasattr(backend(), "gather") else picker(items, indices)
 
 
 class Rng(Reals, Counts, Local, Blocking):
@@ -149,7 +154,7 @@ class Rng(Reals, Counts, Local, Blocking):
     def shuffled(self, items: Any) -> Any:
         """The items in a random order. The record has their number, but not the items."""
         table = ordered("items", items)
-        return reorder(table, self._indices("shuffle", len(table), len(table)))
+        return _read(table, self._indices("shuffle", len(table), len(table)), reorder)
 
     @overload
     def sample(self, items: A, count: int, *, weights: Weights = ..., replace: bool = ...) -> A: ...
@@ -164,7 +169,8 @@ class Rng(Reals, Counts, Local, Blocking):
         table = ordered("items", items)
         check_items_fit(table, whole("count", count))
         weights = None if weights is None else weights_of(table, weights)
-        return pick(table, self.sample_indices(len(table), count, weights=weights, replace=replace))
+        indices = self.sample_indices(len(table), count, weights=weights, replace=replace)
+        return _read(table, indices, pick)
 
     @overload
     def choice(self, items: Items[T], *, weights: Weights = None) -> T: ...
@@ -205,7 +211,7 @@ class Rng(Reals, Counts, Local, Blocking):
     def __repr__(self) -> str:
         return f"<randen.Rng with the commitment {self.commitment[:16]}...>"
 
-    def _draw(self, kind: str, result: str, count: int, *arguments: Any) -> bytearray:
+    def _draw(self, kind: str, result: str, count: int, *arguments: Any) -> Drawn:
         if count > MOST_VALUES:
             raise InvalidArgumentError(f"{count} values would pass an Rng's limit of 256 MiB")
         return self._state.draw(kinds[kind, result], count, arguments)
@@ -214,7 +220,7 @@ class Rng(Reals, Counts, Local, Blocking):
         return np.frombuffer(self._draw(kind, "integers", count, argument), np.int64)
 
     def _texts(self, kind: str, count: int, *arguments: Any) -> list[str]:
-        data = self._draw(kind, "texts", whole("count", count), *arguments)
+        data = bytes(self._draw(kind, "texts", whole("count", count), *arguments))
         return [text.decode() for text in data.split(_TEXT_END)[:-1]]
 
     def _any_numbers(

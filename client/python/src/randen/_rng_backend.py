@@ -5,6 +5,7 @@ import json
 from typing import Any, Protocol, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from randen._checks import whole
 from randen._errors import (
@@ -26,13 +27,16 @@ MOST_VALUES = 1 << 28
 FORKED = -1
 _ELEMENTS = {np.float64: "reals", np.float32: "singles"}
 
+# The bytes of a result.
+Drawn = bytearray | NDArray[np.uint8]
+
 
 class State(Protocol):
     """One name of an Rng. Threads may share it. After a fork, only its last four methods work."""
 
     def child(self, name: str, /) -> "State": ...
 
-    def draw(self, kind: int, count: int, arguments: tuple[Any, ...], /) -> bytearray:
+    def draw(self, kind: int, count: int, arguments: tuple[Any, ...], /) -> Drawn:
         """Each argument is None, an int, a float, UTF-8 bytes, or a flat int64 or float64 array."""
 
     def numbers(self, name: str, count: Shape, offset: int, dtype: Any, /, *given: Any) -> Any:

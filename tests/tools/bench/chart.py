@@ -3,20 +3,27 @@
 import math
 from html import escape
 
+from tests.tools.bench.targets import PYTHON_REQUEST
+
 BARS = [
-    ("fill a buffer", "fill", "255 KiB", "OpenSSL AES-128-CTR"),
-    ("fill a buffer", "fill", "255 KiB", "PCG64"),
-    ("shuffle 10^6 items", "shuffle", "1000000", "std::shuffle on PCG64"),
-    ("10^6 uniform reals", "numbers", "uniform, 1000000", "NumPy"),
-    ("10^6 normals", "numbers", "normal, 1000000", "NumPy"),
-    ("10^6 weighted draws", "weighted", "with replacement from 1000000, 1000000", "NumPy"),
-    ("daemon: 32-byte calls", "RPC", "32 bytes, 64 in flight", "Vault"),
+    ("a request in C++", "C++ request", "ten small draws", "mt19937_64 from an HMAC"),
+    (
+        "a request in Python",
+        "python client",
+        PYTHON_REQUEST,
+        "NumPy from an HMAC",
+    ),
+    ("a request in Go", "Go request", "ten small draws", "ChaCha8 from an HMAC"),
+    ("a request in Go", "Go request", "ten small draws", "a call for each draw"),
+    ("daemon: JSON calls", "RPC", "32 bytes as JSON", "Vault"),
     ("daemon: Python, 10^6 normals", "python client", "normal, 10^6", "NumPy"),
-    ("daemon: Go Source", "go client", "Source", "crypto/rand"),
+    ("fill a buffer", "fill", "255 KiB", "OpenSSL AES-128-CTR"),
+    ("shuffle an array of 10^6", "python in-process", "shuffled array, 10^6", "NumPy"),
+    ("10^6 normals", "python in-process", "normal, 10^6", "NumPy"),
+    ("a normal for each id", "python in-process", "a normal for each integer id, 10^6", "JAX"),
     ("CLI: shuffle 10^7 lines", "CLI", "shuffle, 10000000 lines", "shuf"),
-    ("CLI: 2 GB of bytes", "CLI", "bytes 2000000000", "openssl"),
 ]
-WIDTH, ROW, TOP, EVEN, DOUBLING = 720, 22, 34, 380, 52
+WIDTH, ROW, TOP, EVEN, DOUBLING = 720, 22, 34, 460, 32
 
 
 def draw(results):

@@ -239,7 +239,7 @@ def requests():
     case = "a request with ten small draws"
     if os.environ.get("BENCH_ONLY", "") in case:
         # A turn outlasts the stock of keys, so its time includes their fetching.
-        turns = {"randen": (ours, 100_000), "NumPy": (numpy, 20_000)}
+        turns = {"randen": (ours, 100_000), "NumPy from an HMAC": (numpy, 20_000)}
         turns |= {"a call for each draw": (calls, 300)} if IS_REMOTE else {}
         for who, (run, count) in turns.items():
             seconds = min(timeit.repeat(run, number=count, repeat=4)[1:])
@@ -259,6 +259,58 @@ def one_value_of_an_rng():
     }
     for case, (run, peer) in cases.items():
         time(f"an Rng's {case}", 1, "call", run, NumPy=peer)
+
+
+def rngs_of_other_shapes():
+    """NumPy's side of a child is a new generator, seeded with a hash of the name."""
+    names, x = itertools.count(), rng.random(n := 100_003)
+
+    def normals(source, count):
+        for i in range(count):
+            source(i)
+
+    def request(count):
+        ours = randen.Rng.from_seed("bench")
+        normals(lambda i: ours.normal(mean=i), count)
+        return ours
+
+    def child(name, depth):
+        part = randen.Rng.from_seed("bench")
+        for _ in range(depth):
+            part = part.child(name)
+        return part.normal()
+
+    def seeded(name):
+        digest = hmac.digest(b"bench", name.encode(), "sha256")
+        return np.random.default_rng(int.from_bytes(digest, "little"))
+
+    for count in 1, 137, 10_000:
+        time(
+            f"an Rng of {count} different draws, and its record",
+            count,
+            "draw",
+            lambda count=count: request(count).record,
+            NumPy=lambda count=count: normals(seeded("bench").normal, count),
+        )
+    for name, depth in ("n" * 1000, 1), ("part", 60):
+        time(
+            f"an Rng's child {depth} deep, with names of {len(name)} bytes",
+            1,
+            "call",
+            partial(child, name, depth),
+            NumPy=lambda path=name * depth: seeded(path).normal(),
+        )
+    full, ours = request(300), randen.Rng.from_seed("bench")
+    time("an Rng's full record", 1, "call", lambda: full.record)
+    time("an Rng's full record, opened", 1, "call", partial(randen.Rng.replay, full.record))
+    time("an Rng's new child", 1, "call", lambda: ours.child(next(names)).normal())
+    for case, run, peer in [
+        ("normals", partial(ours.normal, n), partial(rng.normal, size=n)),
+        ("uniforms", partial(ours.uniform, n), partial(rng.random, n)),
+        ("shuffled array", partial(ours.shuffled, x), partial(rng.permutation, x)),
+        ("bootstrap", partial(ours.sample, x, n, replace=True), partial(rng.choice, x, n)),
+    ]:
+        time(f"an Rng's {case}, {n}", n, "value", run, NumPy=peer)
 
 
 def epoch(size=1_281_167):
@@ -290,6 +342,7 @@ def main():
     else:
         single_calls()
         one_value_of_an_rng()
+        rngs_of_other_shapes()
         distributions()
 
 

@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 
 from tests.tools.bench.distribution_cases import CASES
-from tests.tools.bench.targets import DECIDING, PAPER_SPEED_UPS, TARGETS, workload_speed_up
+from tests.tools.bench.headlines import HEADLINES
+from tests.tools.bench.targets import PAPER_SPEED_UPS, TARGETS, workload_speed_up
 
 OURS = "randen"
 # These have tables of their own.
@@ -79,13 +80,6 @@ def target_rows(results):
         yield target.what, target.against, ratio(target.goal), reached, verdict
 
 
-def figure_rows(results):
-    for row in results.figures:
-        value, limit = row["value"], row["limit"]
-        verdict = "met" if value <= limit else "**missed**"
-        yield row["case"], f"{number(value)} {row['unit']}", limit, verdict
-
-
 def paper_rows(results):
     measured = results.times.get(("workloads", "loop"), {})
     for peer, paper in PAPER_SPEED_UPS.items():
@@ -93,7 +87,7 @@ def paper_rows(results):
             yield peer, ratio(workload_speed_up(results, peer)), paper
 
 
-def case_cells(results, key):
+def case_cells(results, key, chosen_peers=None):
     unit, times = results.units[key], results.times[key]
 
     def speed(ns):
@@ -102,7 +96,7 @@ def case_cells(results, key):
     peers = [
         f"{who} {speed(ns)}" + (f" ({ratio(ns / times[OURS])})" if OURS in times else "")
         for who, ns in times.items()
-        if who != OURS
+        if who != OURS and who in (chosen_peers or times)
     ]
     return (
         "" if unit == "byte" else unit,
@@ -111,11 +105,7 @@ def case_cells(results, key):
     )
 
 
-def case_table(results, title, keys):
-    """`keys` maps each row's label to its group and case."""
-    rows = [
-        (label, *case_cells(results, key)) for label, key in keys.items() if key in results.times
-    ]
+def case_table(title, rows):
     return table(title, ["case", "per", "randen", "peers (ratio)"], rows)
 
 
@@ -152,23 +142,30 @@ def cpu():
 
 
 def page(results):
-    """The manual's page: the targets, and the cases that a user decides by."""
+    """The manual's page."""
     parts = [
-        f"# Figures\n\nThese come from one run of `./dev bench` on {cpu()},\n"
-        "which prints many more cases. Every ratio is our speed over the peer's, so higher is\n"
-        "better. [Performance](performance.md) gives the method and explains the misses.\n",
-        table("Targets", ["what", "against", "goal", "reached", ""], target_rows(results)),
-        table("Footprint and load", ["what", "measured", "limit", ""], figure_rows(results)),
-        *(case_table(results, title, keys) for title, keys in DECIDING.items()),
-        distribution_table(results, "Distributions in the library", "distributions", FIXED),
-        table("The paper's workloads", ["against", "ours", "the paper's"], paper_rows(results)),
+        "# Figures\n\nThese come from one run of `./dev bench`, which prints many more cases, on\n"
+        f"{cpu()}. A ratio is our speed over the peer's, so higher is better.\n"
+        "[Performance](performance.md) gives the method, and the limits of the hardware.\n"
     ]
+    for title, headlines in HEADLINES.items():
+        rows = [
+            (job, *case_cells(results, (group, case), peers))
+            for job, group, case, peers in headlines
+            if (group, case) in results.times
+        ]
+        parts.append(case_table(title, rows))
+    footprint = [(row["case"], f"{number(row['value'])} {row['unit']}") for row in results.figures]
+    parts.append(table("The daemon's footprint", ["when", "measured"], footprint))
     return "\n".join(filter(None, parts))
 
 
 def other_cases(results):
     varying, python = ", with parameters for each value", "python in-process"
     parts = [
+        table("Targets", ["what", "against", "goal", "reached", ""], target_rows(results)),
+        table("The paper's workloads", ["against", "ours", "the paper's"], paper_rows(results)),
+        distribution_table(results, "Distributions in the library", "distributions", FIXED),
         distribution_table(
             results, f"Distributions in the library{varying}", "distributions", VARYING
         ),
@@ -176,6 +173,7 @@ def other_cases(results):
         distribution_table(results, f"Distributions in Python{varying}", python, VARYING),
     ]
     for group in dict.fromkeys(group for group, _ in results.times):
-        keys = {key[1]: key for key in results.in_group(group) if not key[1].startswith(TABLED)}
-        parts.append(case_table(results, f"All cases: {group}", keys))
+        keys = [key for key in results.in_group(group) if not key[1].startswith(TABLED)]
+        rows = [(key[1], *case_cells(results, key)) for key in keys]
+        parts.append(case_table(f"All cases: {group}", rows))
     return "\n".join(filter(None, parts))

@@ -1,11 +1,13 @@
-// A request that draws ten small values, in each way that C++ can: rng ADDRESS DAEMON_PID.
+// A request that draws ten small values, in each way that C++ can: rng [ADDRESS DAEMON_PID].
 #include <sodium.h>
 
+#include <array>
 #include <cstdint>
 #include <cstring>
 #include <ctime>
 #include <random>
 #include <string>
+#include <thread>
 
 #include "absl/log/check.h"
 #include "client/cpp/client.h"
@@ -121,13 +123,49 @@ void MeasureDraws() {
           [&] { DoNotOptimize(rng.Child(absl::StrCat(++names)).Integer(1, 6)); });
 }
 
+void MeasureOtherShapes() {
+  const auto request = [](int draws) {
+    const Rng rng = Rng::FromSeed("bench").value();
+    for (int i = 0; i < draws; ++i) DoNotOptimize(rng.Integer(0, i));
+    return rng;
+  };
+  for (const int draws : {1, 137, 10'000}) {
+    Compare("C++ Rng", absl::StrCat(draws, " different draws, and their record"), draws, "draw",
+            {{"randen", [&] { DoNotOptimize(request(draws).record()); }}});
+  }
+  const Rng full = request(400);
+  const std::string record = full.record();
+  Compare("C++ Rng", "a full record", 1, "call",
+          {{"randen", [&] { DoNotOptimize(full.record()); }}});
+  Compare("C++ Rng", "a full record, opened", 1, "call",
+          {{"randen", [&] { DoNotOptimize(Rng::Replay(record)); }}});
+  constexpr int kRequests = 2000;
+  const auto serve = [&] {
+    for (int i = 0; i < kRequests; ++i) DoNotOptimize(request(10).record());
+  };
+  const auto on_threads = [&] {
+    std::array<std::jthread, 16> threads;
+    for (std::jthread& thread : threads) thread = std::jthread(serve);
+  };
+  const auto in_turn = [&] {
+    for (int i = 0; i < 16; ++i) serve();
+  };
+  Compare("C++ Rng", "requests on 16 threads", 16 * kRequests, "request",
+          {{"randen", on_threads}, {"one thread", in_turn}});
+}
+
 }  // namespace
 }  // namespace randen::bench
 
 int main(int argc, char** argv) {
+  // With no daemon, it measures what needs none, and may use every core.
+  if (argc == 1) {
+    randen::bench::MeasureDraws();
+    randen::bench::MeasureOtherShapes();
+    return 0;
+  }
   clockid_t daemon = {};
   QCHECK(argc == 3 && clock_getcpuclockid(std::stoi(argv[2]), &daemon) == 0)
-      << "usage: rng ADDRESS DAEMON_PID";
-  randen::bench::MeasureDraws();
+      << "usage: rng [ADDRESS DAEMON_PID]";
   randen::bench::Measure(randen::Client::Connect(argv[1]).value(), daemon);
 }

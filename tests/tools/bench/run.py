@@ -21,8 +21,9 @@ def rows_of(*command):
 
 
 def library():
-    # Its last cases need two cores.
+    # Their last cases need two cores.
     yield from rows_of(PROGRAMS / "fill")
+    yield from rows_of(PROGRAMS / "rng")
     with pinned(CLIENT_CPU):
         for name in ("workloads", "trivium", "prime_field", "samplers"):
             yield from rows_of(PROGRAMS / name)

@@ -115,6 +115,7 @@ CHEAPEST = [
 STOCK = "stock stubs, shuffle of 830000, heap kept"
 BATCHES = [f"Batch of 1,000 draws of 32 bytes, {mode}" for mode in ("fresh", "keyed")]
 PYTHON_REQUEST = "a request with ten small draws"
+ARRAY_SIZES = ["52", "1000", "10007", "10^6"]
 RNG_VALUES = ["uniform", "normal", "integer", "Poisson", "choice", "shuffled deck"]
 
 TARGETS = [
@@ -124,7 +125,7 @@ TARGETS = [
     ),
     *(
         versus("a request with an Rng, Python", goal, "python client", [PYTHON_REQUEST], peer)
-        for goal, peer in ((50, "a call for each draw"), (2, "NumPy"))
+        for goal, peer in ((50, "a call for each draw"), (2, "NumPy from an HMAC"))
     ),
     *(
         versus(
@@ -216,6 +217,8 @@ TARGETS = [
     in_python("each distribution, 1,000 values", 2, sized(1000)),
     in_python("each distribution, 52 values", 0.5, [*sized(52), "52 normals"]),
     in_python("permutations and samples of 10^6", 3, [f"{name}, 10^6" for name in ORDERS]),
+    in_python("shuffling an array", 2, [f"shuffled array, {size}" for size in ARRAY_SIZES]),
+    in_python("a bootstrap", 1.3, [f"bootstrap, {size}" for size in ARRAY_SIZES]),
     in_python("a child's first value", 1, ["a child's first value"]),
     in_python("one arm", 2, ["one arm"], "GrowthBook"),
     in_python("a uniform or a normal for each of 10^6 ids", 2, PER_ID, "JAX"),
@@ -235,68 +238,6 @@ TARGETS = [
         lambda results: [results.speed_up(*key) for key in results.in_group("prime field")],
     ),
 ]
-
-# The cases that a user decides by, as the manual shows them: title -> label -> group and case.
-DECIDING = {
-    "A request with an Rng": {
-        "C++, ten small draws and the record": ("C++ request", "ten small draws"),
-        "C++, without the thread that fetches keys": ("C++ request", "the handler's own CPU"),
-        "Python": ("python client", PYTHON_REQUEST),
-        **{name: (f"{name} request", "ten small draws") for name in ("TypeScript", "Go", "Java")},
-        "TypeScript, loading": ("TypeScript request", "loading, and a first draw"),
-        "Go, loading": ("Go request", "loading"),
-        "Java, loading": ("Java request", "loading, and a first draw"),
-        "the daemon's CPU": ("C++ request", "the daemon's CPU"),
-    },
-    "In the library": {
-        **{
-            f"fill, `{name}` kernel": ("kernel", name)
-            for name in ("portable", "aesni", "vaes256", "vaes512")
-        },
-        "fill 255 KiB": ("fill", "255 KiB"),
-        "fill 64 MiB": ("fill", "64 MiB"),
-        "a session's first draw": ("new draw of 32 bytes", "first of a session"),
-        "a session's later draw": ("new draw of 32 bytes", "next of a session"),
-        "a fresh draw": ("new draw of 32 bytes", "fresh"),
-        "shuffle 10^6 items": ("shuffle", "1000000"),
-        "fill with Trivium": ("trivium", "256 KiB, aesni"),
-        "a new draw with Trivium": ("trivium", "new draw of 32 bytes"),
-    },
-    "Through the daemon": {
-        "32 bytes, one call at a time": ("RPC", "32 bytes, one at a time"),
-        "32 bytes, 64 calls in flight": ("RPC", "32 bytes, 64 in flight"),
-        "32 bytes, server CPU": ("server CPU", "32 bytes, fresh"),
-        "32 bytes as JSON, server CPU": ("server CPU", "32 bytes as JSON"),
-        "100,000 normals as JSON": ("RPC", "100,000 normals as JSON"),
-        "a Batch of 1,000 keyed draws": ("RPC", BATCHES[1]),
-        "100,000 fresh tokens": ("RPC", "tokens, 100000"),
-        "StreamBytes": ("RPC", "stream"),
-        "Go, `Source`": ("go client", "Source"),
-        "Go, 10^6 normals": ("go client", "normal, 10^6"),
-    },
-    **{
-        f"Python {where}": {
-            "32 bytes": (group, "32 bytes"),
-            "52 normals": (group, "normal, 52"),
-            "10,007 normals": (group, "normal, 10007"),
-            "10^6 normals": (group, "normal, 10^6"),
-            "10^6 uniforms": (group, "uniform, 10^6"),
-            "a permutation of 10^6": (group, "permutation, 10^6"),
-            "a sample of 10^6 from 10^12": (group, "sample from 10^12, 10^6"),
-        }
-        for where, group in (
-            ("in-process", "python in-process"),
-            ("through the daemon", "python client"),
-        )
-    },
-    "The command line": {
-        "`int 1 6`, with no daemon": ("CLI", "start: int 1 6"),
-        "`shuffle`, 52 lines": ("CLI", "shuffle, 52 lines"),
-        "`shuffle`, 10^7 lines": ("CLI", "shuffle, 10000000 lines"),
-        "`bytes`, 2 GB": ("CLI", "bytes 2000000000"),
-        "`uuid`, three million": ("CLI", "uuid, 3000000"),
-    },
-}
 
 # Table 6 of the Randen paper, on x86. Its PCG is pcg64_c32, and its CTR-DRBG is Windows 7's.
 PAPER_SPEED_UPS = {

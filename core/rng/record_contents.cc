@@ -14,8 +14,8 @@ namespace {
 // Upper bounds on the numbers around one name's path and runs, and on those around all names.
 constexpr size_t kNameFraming = 22;
 constexpr size_t kFraming = 30;
-// No Rng lives to make more, and the place of a later draw's head would not fit in 64 bits.
-constexpr uint64_t kMaxDraws = uint64_t{1} << 60;
+// No Rng lives to make more, and the place of a draw's head must fit in 64 bits.
+constexpr uint64_t kMaxDraws = uint64_t{1} << 59;
 
 void WriteName(const LoggedName& name, std::string_view runs, ByteWriter& out) {
   out.Blob(name.path);

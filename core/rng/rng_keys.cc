@@ -100,14 +100,17 @@ RngStream::~RngStream() {
 
 void RngStream::Fill(std::span<uint8_t> out) {
   if (position_ < kHeadBytes) {
-    constexpr size_t kHeads = sizeof keys_.heads_ / kHeadBytes;
-    if (const uint64_t block = number_ / kHeads; block != keys_.heads_block_) {
-      ChaChaBytes(keys_.stream_key(), 0, block * sizeof keys_.heads_, keys_.heads_);
-      keys_.heads_block_ = block;
+    const uint64_t head = number_ * kHeadBytes;
+    if (head < keys_.heads_start_ || head >= keys_.heads_end_) {
+      // Most children draw only once or twice.
+      const size_t size = head == 0 ? NameKeys::kBlockBytes : sizeof keys_.heads_;
+      keys_.heads_start_ = head - head % NameKeys::kBlockBytes;
+      keys_.heads_end_ = keys_.heads_start_ + size;
+      ChaChaBytes(keys_.stream_key(), 0, keys_.heads_start_, {keys_.heads_, size});
       WipeShallowStack();
     }
     const size_t size = std::min<size_t>(out.size(), kHeadBytes - position_);
-    std::copy_n(keys_.heads_ + number_ % kHeads * kHeadBytes + position_, size, out.begin());
+    std::copy_n(keys_.heads_ + (head - keys_.heads_start_) + position_, size, out.begin());
     out = out.subspan(size);
     position_ += size;
   }

@@ -57,10 +57,18 @@ class NameKeys {
   std::span<const uint8_t> node() const { return std::span(bytes_).first(32); }
   const uint8_t* stream_key() const { return bytes_ + 32; }
 
+  static constexpr size_t kBlockBytes = 64;
+  // With vector instructions, four cipher blocks take hardly longer than one.
+#if defined(__wasm__)
+  static constexpr size_t kHeadBlocks = 1;
+#else
+  static constexpr size_t kHeadBlocks = 4;
+#endif
+
   uint8_t bytes_[64];
-  // The cipher block that holds the heads of four draws in a row, and its number.
-  uint8_t heads_[64];
-  uint64_t heads_block_ = UINT64_MAX;
+  // The heads of some draws in a row, and where they start and end among all the heads' bytes.
+  uint8_t heads_[kHeadBlocks * kBlockBytes];
+  uint64_t heads_start_ = 0, heads_end_ = 0;
 };
 
 // The bytes of one draw of a name. Most draws need only its head, so four share one cipher block.

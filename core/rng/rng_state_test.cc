@@ -138,8 +138,8 @@ absl::StatusOr<OpenRecord> Forged(const RngKey& key, std::string_view call, uint
 TEST(RngState, AForgedRecordMisleadsNobody) {
   constexpr std::string_view kUuid = "\x01\x01";
   const RngKey key = DeriveRngKey({.seed = "test"}).value();
-  EXPECT_TRUE(Forged(key, kUuid, uint64_t{1} << 60).ok());
-  EXPECT_THAT(Forged(key, kUuid, (uint64_t{1} << 60) + 1).status(), IsInvalid("malformed"));
+  EXPECT_TRUE(Forged(key, kUuid, uint64_t{1} << 59).ok());
+  EXPECT_THAT(Forged(key, kUuid, (uint64_t{1} << 59) + 1).status(), IsInvalid("malformed"));
   EXPECT_THAT(Forged(RngKey(), kUuid, 1).status(), IsInvalid("not the one that its token gives"));
 
   // The alphabet has U+009B twice, so the error quotes that letter, which starts a terminal

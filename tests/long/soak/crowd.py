@@ -1,15 +1,15 @@
 """The default cap full of active mutual-TLS clients, alone and with half as many again outside."""
 
+import asyncio
 import multiprocessing
 import os
 import selectors
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 
 from tests.long.soak.fleet import connect_and_draw, on_mutual_tls
-from tests.long.soak.raw_client import RawClient
 from tests.long.soak.report import Figure, peak_memory
 from tests.support.observe import total
 
@@ -38,15 +38,23 @@ def rate_of(clients):
 
 
 def knock(address, tls, count, cpu):
-    """Each of these clients tries once a second until it gets in."""
+    """Each of these clients tries again a second after it was refused or dropped."""
     os.sched_setaffinity(0, [cpu])
-    inside = []
-    while True:
-        began = time.monotonic()
-        for _ in range(count - len(inside)):
+
+    async def client():
+        while True:
             with suppress(OSError):
-                inside.append(RawClient(address, tls))
-        time.sleep(max(began + 1 - time.monotonic(), 0))
+                reader, writer = await asyncio.open_connection(
+                    *address.split(":"), ssl=tls, server_hostname="localhost"
+                )
+                with closing(writer):
+                    await reader.read()
+            await asyncio.sleep(1)
+
+    async def all_clients():
+        await asyncio.gather(*(client() for _ in range(count)))
+
+    asyncio.run(all_clients())
 
 
 def crowd():

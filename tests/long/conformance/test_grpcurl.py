@@ -1,8 +1,6 @@
 """The vectors through grpcurl, which knows nothing but the proto."""
 
 from tests.long.conformance.relays import CASES, grpcurl, mismatches
-from tests.support.manual import check_console, code_blocks
-from tests.support.programs import ROOT
 
 
 def test_some_vectors(daemon):
@@ -15,8 +13,3 @@ def test_a_wrong_reply_is_noticed(daemon):
     seeded, keyed = [case for case in CASES if case["rpc"] == "StreamBytes"][:2]
     reply = grpcurl(daemon, keyed)
     assert mismatches([seeded, keyed], [reply, reply]) == [seeded["name"]]
-
-
-def test_the_manual(daemon):
-    (block,) = code_blocks("docs/other-languages.md", "console", "Examples")
-    check_console([block.replace("127.0.0.1:7310", daemon.address)], ROOT)

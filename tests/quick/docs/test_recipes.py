@@ -117,9 +117,11 @@ def test_raffle(daemon, tmp_path):
     run_shell([commit], tmp_path, {"KEYS": str(daemon.keys)})
 
     public = {"PUBLIC_VALUE": "4 8 15 16 23 42"}
-    winners = run_python(blocks("python"), tmp_path, environment() | public)
+    winners = run_shell([check], tmp_path, public)
     assert len(set(winners.splitlines())) == 3 and winners.count("zoë") == 3
-    assert run_shell([check], tmp_path, public) == winners
+    raffle = randen.Client.in_process().session((tmp_path / "raffle.secret").read_text())
+    drawn = raffle.child(public["PUBLIC_VALUE"]).reservoir(entrants.read_text().splitlines(), 3)
+    assert drawn == winners.splitlines()
     assert run_shell([check.replace("-n 3", "-n 4")], tmp_path, public).startswith(winners)
     assert run_shell([check], tmp_path, {"PUBLIC_VALUE": "another"}) != winners
 

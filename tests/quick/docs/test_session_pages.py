@@ -8,6 +8,7 @@ from randen import Rng
 
 from client.python.tests.programs import environment
 from tests.support.manual import check_console, code_blocks, run_python, run_shell
+from tests.support.programs import ROOT
 
 REPLAY = "docs/replay.md"
 
@@ -22,7 +23,7 @@ def test_the_sessions_page_shows_what_the_cli_prints(tmp_path):
 
 
 def test_a_rare_bug_is_found_in_the_log_and_replayed_with_no_key(tmp_path):
-    checkout, service, _, replay = code_blocks(REPLAY, "python")
+    checkout, service, replay = code_blocks(REPLAY, "python")
     start, export = code_blocks(REPLAY, "sh")
     table, divergence = code_blocks(REPLAY, "text")
     server, laptop = tmp_path / "server", tmp_path / "laptop"
@@ -55,11 +56,13 @@ def test_a_rare_bug_is_found_in_the_log_and_replayed_with_no_key(tmp_path):
 
 def test_a_span_carries_the_record():
     sdk = pytest.importorskip("opentelemetry.sdk.trace")
-    checkout, _, traced, _ = code_blocks(REPLAY, "python")
-    exec(checkout + traced, names := {})
+    exec(code_blocks(REPLAY, "python")[0], names := {})
+    (call,) = re.findall(r"`(span\..*?)`", (ROOT / REPLAY).read_text())
     spans, provider, processor = [], sdk.TracerProvider(), sdk.SpanProcessor()
     processor.on_end = spans.append
     provider.add_span_processor(processor)
-    result = names["traced_checkout"](provider.get_tracer("shop"), iter([Rng.from_seed("p")]))
+    with provider.get_tracer("shop").start_as_current_span("checkout") as span:
+        result = names["checkout"](rng := Rng.from_seed("p"))
+        exec(call, {"span": span, "rng": rng})
     with Rng.replay(spans[0].attributes["randen.record"]) as rng:
         assert names["checkout"](rng) == result

@@ -4,7 +4,7 @@ from tests.support.manual import check_console, code_blocks
 PAGE = "docs/teams.md"
 
 
-def test_an_operator_goes_from_one_team_to_two_and_back(tmp_path):
+def test_an_operator_goes_from_one_team_to_two(tmp_path):
     (helpers,) = code_blocks(PAGE, "sh")
     (tmp_path / "helpers.sh").write_text(helpers.replace("7310", port := str(free_port())))
     # The trap stops the daemon if a command fails before the page's last one does.

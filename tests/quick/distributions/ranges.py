@@ -1,4 +1,4 @@
-"""The ranges of docs/reference/distributions.md, each with the corners that lie within it."""
+"""The ranges that the proto gives the parameters, each with the corners that lie within it."""
 
 import math
 import sys

@@ -28,7 +28,8 @@ def test_every_series_is_there_from_the_start_and_in_the_manual(tmp_path):
     assert metrics["process_resident_memory_bytes"] > 1e6
 
     manual = (ROOT / "docs/reference/daemon.md").read_text()
-    documented = re.findall(r"^\| `((?:grpc|randen|process)_\w+)", manual, re.MULTILINE)
+    first_column = "".join(re.findall(r"^\| [^|]+", manual, re.MULTILINE))
+    documented = re.findall(r"`((?:grpc|randen|process)_\w+)", first_column)
     assert sorted(re.findall(r"^# TYPE (\w+)", text, re.MULTILINE)) == sorted(documented)
 
 

@@ -18,10 +18,12 @@ SHA256 = {
         "dd890d43fa53fbf3839d5b86c90ca1960954feee059248c8b80dd8d8d9c7ced7"
     ),
     "rpc_distributions.json": "58bd19cbf54d3c013b0451a77b57f91897aefaa5db58512bedaffff2a04a20e7",
+    "rpc_units.json": "3f7ba1cf3c8d40c61e30baa05745bbe5184cc3d68598988f4897966dcf638d17",
+    "rng_v1.json": "37f4c8c7fd7be34ce15a24522a5386237f6c9bf55b2fca6c58375b451306ad5a",
 }
 
 
-@pytest.mark.parametrize("name", SHA256)
+@pytest.mark.parametrize("name", FILES)
 def test_vectors_are_as_they_were_released(name):
     digest = hashlib.sha256((DIRECTORY / name).read_bytes()).hexdigest()
     assert digest == SHA256[name], "users have stored these: see docs/reference/compatibility.md"

@@ -219,6 +219,9 @@ def bad_records(good):
     def sealed_name(path=b"", draws=1, call=b"\x01\x01", repeat=b"\x01"):
         return blob(path) + var(draws) + blob(blob(call) + repeat)
 
+    # Its seal is right, but for another key than the one that its token gives.
+    forged = Rng({"seed": "s"})
+    forged.key = rng.key
     malformed = {
         "an unknown kind": b"\x01" + sealed_name(call=b"\x0f\x01") + b"\0",
         "a call without its arguments": b"\x01" + sealed_name(call=b"\x10\x01") + b"\0",
@@ -226,6 +229,7 @@ def bad_records(good):
         "more listed draws than draws": b"\x01" + sealed_name(repeat=b"\x02") + b"\0",
         "a number that is too long": b"\x01" + sealed_name(repeat=b"\x81\0") + b"\0",
         "a name that is not UTF-8": b"\x01" + sealed_name(blob(b"\xff")) + b"\0",
+        "too many draws": b"\x01" + sealed_name(draws=2**59 + 1, repeat=var(2**59 + 1)) + b"\0",
         "a name twice": b"\x02" + sealed_name() * 2 + b"\0",
         "more names than there are": var(2**60),
         "padding that is not zero": b"\0\0\x01",
@@ -247,6 +251,7 @@ def bad_records(good):
         ("a changed token", f"{prefix}.{changed(token, 30)}.{sealed}.{key}", "checksum"),
         ("another token", f"{prefix}.{Rng({'seed': 's'}).token}.{sealed}.{key}", "seal is broken"),
         ("another key", f"{prefix}.{token}.{sealed}.{base64(bytes(32))}", "seal is broken"),
+        ("a key that a seed's token doesn't give", forged.exported(), "seal is broken"),
         ("spare bits in base64", good["exported"][:-1] + chr(ord(key[-1]) + 1), "changed"),
         *((name, rng.exported(contents), "malformed") for name, contents in malformed.items()),
     ]

@@ -1,4 +1,4 @@
-"""Checkpoints that release 1.1.0 wrote. Those of Lightning are in test_lightning.py."""
+"""Checkpoints that releases wrote. Those of Lightning are in test_lightning.py."""
 
 import pytest
 
@@ -20,3 +20,9 @@ def test_torchdatas_checkpoint(guide, stored):
     assert lists(batch for batch, _ in guide.train(DATASET, EPOCHS, state)) == expected
     rest = stateful_run(state, stored["epoch"], num_workers=stored["workers"])
     assert [batch for batch, *_ in rest if batch] == expected
+
+
+def test_a_loaders_checkpoint_of_1_2_0(guide):
+    state = {"epoch": 1, "done": 8, "size": 21, "order": "4f40ba506c9c9494"}
+    state["lightning"] = {"lag": 0, "whole": True, "stride": 4}
+    assert lists(batch for batch, _ in guide.train(DATASET, EPOCHS, state)) == STORED["batches"][8:]

@@ -3,7 +3,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>dev.randen</groupId>
   <artifactId>randend</artifactId>
-  <version>1.1.0</version>
+  <version>1.2.0</version>
   <name>randend</name>
   <description>A generator for each request, whose record replays it</description>
 

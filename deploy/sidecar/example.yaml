@@ -15,7 +15,7 @@ spec:
       automountServiceAccountToken: false
       containers:
         - name: app
-          image: randend:1.1.0
+          image: randend:1.2.0
           command: [randen, shuffle, -i, 1-52, -n, "5"]
           env:
             - {name: RANDEN_SERVER, value: "unix:/run/randend/randend.sock"}
@@ -30,7 +30,7 @@ spec:
             seccompProfile: {type: RuntimeDefault}
       initContainers:
         - name: randend
-          image: randend:1.1.0
+          image: randend:1.2.0
           # A native sidecar: it starts before the application and stops after it.
           restartPolicy: Always
           args:

@@ -13,7 +13,7 @@ spec:
             - {name: randend-socket, mountPath: /run/randend, readOnly: true}
       initContainers:
         - name: randend
-          image: randend:1.1.0
+          image: randend:1.2.0
           # A native sidecar: it starts before the application and stops after it.
           restartPolicy: Always
           args:

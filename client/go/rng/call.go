@@ -61,21 +61,19 @@ func (r *Rng) draw(kind uint64, count int, read func([]byte), arguments ...argum
 	}
 	in, address := r.lock()
 	defer in.Unlock()
-	table, _ := in.reserve(len(arguments) * argumentBytes)
-	for i := range arguments {
-		a := &arguments[i]
-		size, value := len(a.data), a.bits
+	table := make([]byte, 0, 4*argumentBytes)
+	for _, a := range arguments {
+		size := len(a.data)
 		if a.kind >= typeIntegers {
-			value = put(in, a.data)
+			a.bits = put(in, a.data)
 		}
 		if a.kind != typeText {
 			size /= 8
 		}
-		entry := in.memory.bytes[table+uint64(i)*argumentBytes:][:argumentBytes]
-		binary.LittleEndian.PutUint64(entry, uint64(a.kind)|uint64(size)<<32)
-		binary.LittleEndian.PutUint64(entry[8:], value)
+		table = binary.LittleEndian.AppendUint64(table, uint64(a.kind)|uint64(size)<<32)
+		table = binary.LittleEndian.AppendUint64(table, a.bits)
 	}
-	must(in.call(fnDraw, address, r.name, kind, uint64(count), table, uint64(len(arguments))))
+	must(in.call("rng_draw", address, r.name, kind, uint64(count), table, uint64(len(arguments))))
 	read(in.data())
 }
 

@@ -3,7 +3,14 @@ package rng
 import (
 	"cmp"
 	"context"
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/x509"
+	"crypto/x509/pkix"
+	"encoding/pem"
 	"errors"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -43,9 +50,10 @@ func startDaemon(t *testing.T, withKey bool) *daemon {
 
 func (d *daemon) address() string { return "unix:" + filepath.Join(d.directory, "socket") }
 
-func (d *daemon) start(key string) {
+func (d *daemon) start(key string, flags ...string) {
 	program := filepath.Join(cmp.Or(os.Getenv("RANDEN_BIN"), "../../../bazel-bin"), "server/randend")
 	d.process = exec.Command(program, "--listen="+d.address(), "--metrics=")
+	d.process.Args = append(d.process.Args, flags...)
 	if key != "" {
 		keys := must(os.MkdirTemp(d.directory, "keys"))
 		check(os.WriteFile(filepath.Join(keys, "current"), []byte(key), 0o600))
@@ -65,6 +73,22 @@ func (d *daemon) connect(t *testing.T, options ...randen.Option) *randen.Client 
 	client := must(randen.NewClient(d.address(), append(options, randen.WithTimeout(patience))...))
 	t.Cleanup(func() { client.Close() })
 	return client
+}
+
+// selfSigned writes a certificate for 127.0.0.1 that is its own authority.
+func selfSigned(t *testing.T) (certFile, keyFile string) {
+	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
+	template := &x509.Certificate{
+		Subject:  pkix.Name{CommonName: rand.Text()},
+		NotAfter: time.Now().Add(time.Hour), NotBefore: time.Now().Add(-time.Hour),
+		IPAddresses: []net.IP{{127, 0, 0, 1}}, IsCA: true, BasicConstraintsValid: true,
+	}
+	write := func(kind string, der []byte) string {
+		file := filepath.Join(t.TempDir(), "file.pem")
+		return must(file, os.WriteFile(file, pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}), 0o600))
+	}
+	return write("CERTIFICATE", must(x509.CreateCertificate(rand.Reader, template, template, key.Public(), key))),
+		write("PRIVATE KEY", must(x509.MarshalPKCS8PrivateKey(key)))
 }
 
 // afterEachCall lets a test change each reply, or fail its call.

@@ -5,6 +5,9 @@
 //	rngs := rng.NewRngs(client) // once, at start
 //
 //	r, err := rngs.Next(ctx) // for each request
+//	if err != nil {
+//		return err
+//	}
 //	defer r.Close()
 //	roll := r.Int(1, 6)
 //	rng.Shuffle(r.Child("deck"), deck)

@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 )
 
-// It follows each text in a result, and each symbol in an argument. UTF-8 never has this byte.
+// textEnd follows each text in a result, and each symbol in an argument. UTF-8 never has this byte.
 const textEnd = "\xff"
 
 var (

@@ -12,48 +12,19 @@ import (
 	"google.golang.org/grpc/codes"
 )
 
-// function is one of those in core/rng/c_api.h.
-type function int
-
-const (
-	fnAlloc function = iota
-	fnFree
-	fnSeeds
-	fnKinds
-	fnOpen
-	fnOpenSeed
-	fnReplay
-	fnClose
-	fnChild
-	fnDraw
-	fnToken
-	fnCommitment
-	fnRecord
-	fnFinish
-	fnRecordToken
-	fnRecordExport
-)
-
-var exportNames = [...]string{
-	fnAlloc: "alloc", fnFree: "free", fnSeeds: "rng_seeds", fnKinds: "rng_kinds",
-	fnOpen: "rng_open", fnOpenSeed: "rng_open_seed", fnReplay: "rng_replay", fnClose: "rng_free",
-	fnChild: "rng_child", fnDraw: "rng_draw", fnToken: "rng_token", fnCommitment: "rng_commitment",
-	fnRecord: "rng_record", fnFinish: "rng_finish",
-	fnRecordToken: "record_token", fnRecordExport: "record_export",
-}
-
 const (
 	resultBytes   = 16
 	scratchBytes  = 8192
 	maxInputBytes = 256 << 20
 )
 
-// instance is one running copy of the module, in which many Rngs live. Its methods need its lock.
+// instance is one running copy of the module, in which many Rngs live. Its interface is
+// core/rng/c_api.h. Its methods need its lock.
 type instance struct {
 	sync.Mutex
 	module    api.Module
 	memory    *memory
-	functions [len(exportNames)]api.Function
+	functions map[string]api.Function
 	stack     [8]uint64
 	// The addresses of the RandenResult, and of the room for small inputs.
 	result, scratch uint64
@@ -69,7 +40,7 @@ type instance struct {
 type block struct{ address, size uint64 }
 
 func newInstance(m *module) (*instance, error) {
-	in := &instance{memory: new(memory)}
+	in := &instance{memory: new(memory), functions: map[string]api.Function{}}
 	ctx := experimental.WithMemoryAllocator(context.Background(), in.memory)
 	config := wazero.NewModuleConfig().WithName("").WithStartFunctions("_initialize")
 	var err error
@@ -77,21 +48,23 @@ func newInstance(m *module) (*instance, error) {
 		return nil, failure(codes.Internal, "the WebAssembly module doesn't start: %v", err)
 	}
 	runtime.AddCleanup(in, func(module api.Module) { module.Close(context.Background()) }, in.module)
-	in.result = in.invoke(fnAlloc, resultBytes+scratchBytes)
+	in.result = in.invoke("alloc", resultBytes+scratchBytes)
 	in.scratch = in.result + resultBytes
 	return in, in.broken
 }
 
-// invoke calls a function whose first arguments are the values. On a trap it sets `broken`.
-func (in *instance) invoke(name function, values ...uint64) uint64 {
-	copy(in.stack[:], values)
+// invoke calls the function randen_NAME. On a trap it sets `broken`.
+func (in *instance) invoke(name string, values ...uint64) uint64 {
 	if in.broken != nil {
 		return 0
 	}
-	if in.functions[name] == nil {
-		in.functions[name] = in.module.ExportedFunction("randen_" + exportNames[name])
+	function := in.functions[name]
+	if function == nil {
+		function = in.module.ExportedFunction("randen_" + name)
+		in.functions[name] = function
 	}
-	if err := in.functions[name].CallWithStack(context.Background(), in.stack[:]); err != nil {
+	copy(in.stack[:], values)
+	if err := function.CallWithStack(context.Background(), in.stack[:]); err != nil {
 		in.broken = failure(codes.Internal, "the Rng's module has failed, perhaps for lack of memory: %v", err)
 		clear(in.memory.bytes)
 		return 0
@@ -99,15 +72,26 @@ func (in *instance) invoke(name function, values ...uint64) uint64 {
 	return uint64(uint32(in.stack[0]))
 }
 
-// call runs a function whose last argument is the result, and then wipes the inputs.
-func (in *instance) call(name function, values ...uint64) (returned uint64, err error) {
+// call runs a function whose last argument is the result, and then wipes the inputs. An input is a
+// uint64, a string, which goes as its address and size, or a key, which goes as its address or as 0.
+func (in *instance) call(name string, inputs ...any) (returned uint64, err error) {
+	values := make([]uint64, 0, len(in.stack))
+	for _, input := range inputs {
+		switch input := input.(type) {
+		case string:
+			values = append(values, put(in, input), uint64(len(input)))
+		case []byte:
+			values = append(values, put(in, input))
+		default:
+			values = append(values, input.(uint64))
+		}
+	}
 	if err, in.refused = in.refused, nil; err == nil {
-		in.stack[len(values)] = in.result
-		returned = in.invoke(name, values...)
+		returned = in.invoke(name, append(values, in.result)...)
 	}
 	clear(in.memory.bytes[in.scratch:][:in.scratchUsed])
 	for _, b := range in.blocks {
-		in.invoke(fnFree, b.address, b.size)
+		in.invoke("free", b.address, b.size)
 	}
 	in.scratchUsed, in.blocks = 0, in.blocks[:0]
 	switch code := codes.Code(in.field(0)); {
@@ -123,6 +107,16 @@ func (in *instance) call(name function, values ...uint64) (returned uint64, err 
 	return returned, nil
 }
 
+// text is call for a function that gives a text. That may be a secret, so no copy stays here.
+func (in *instance) text(name string, inputs ...any) (string, error) {
+	if _, err := in.call(name, inputs...); err != nil {
+		return "", err
+	}
+	defer clear(in.data())
+	return string(in.data()), nil
+}
+
+// field reads the RandenResult, which has the code at offset 0, the size at 4 and the data at 8.
 func (in *instance) field(offset uint64) uint32 {
 	return binary.LittleEndian.Uint32(in.memory.bytes[in.result+offset:])
 }
@@ -130,37 +124,47 @@ func (in *instance) field(offset uint64) uint32 {
 // data returns the last call's result, which lasts until the next.
 func (in *instance) data() []byte { return in.memory.bytes[in.field(8):][:in.field(4)] }
 
-// reserve makes aligned room for an input of the next call. If it can't, that call fails.
-func (in *instance) reserve(bytes int) (address uint64, ok bool) {
-	size := uint64(bytes)
-	switch {
+// put stores an input of the next call, and returns its address, which is 0 if it is empty. If it
+// can't be stored, that call fails.
+func put[T string | []byte](in *instance, input T) (address uint64) {
+	switch size := uint64(len(input)); {
+	case size == 0:
 	case in.scratchUsed+size <= scratchBytes:
 		address = in.scratch + in.scratchUsed
 		in.scratchUsed += (size + 7) &^ 7
 	case size > maxInputBytes:
 		in.refused = invalid("an argument has %d bytes; the limit is 256 MiB", size)
 	default:
-		address = in.invoke(fnAlloc, size)
+		address = in.invoke("alloc", size)
 		in.blocks = append(in.blocks, block{address, size})
 	}
-	return address, address != 0
-}
-
-// put stores an input of the next call, and returns its address.
-func put[T string | []byte](in *instance, input T) uint64 {
-	address, ok := in.reserve(len(input))
-	if ok {
+	if address != 0 {
 		copy(in.memory.bytes[address:], input)
 	}
 	return address
 }
 
-// putKey is put for a key that may be missing.
-func (in *instance) putKey(key []byte) uint64 {
-	if key == nil {
-		return 0
+// memory is an instance's. Unlike wazero's own, it leaves no copy of its keys behind when it grows.
+type memory struct{ bytes []byte }
+
+func (m *memory) Allocate(_, _ uint64) experimental.LinearMemory { return m }
+
+func (m *memory) Reallocate(size uint64) []byte {
+	if size > uint64(cap(m.bytes)) {
+		larger, err := allocate(int(size))
+		if err != nil {
+			return nil
+		}
+		copy(larger, m.bytes)
+		m.Free()
+		m.bytes = larger
 	}
-	return put(in, key)
+	return m.bytes
 }
 
-func size(text string) uint64 { return uint64(len(text)) }
+func (m *memory) Free() {
+	if m.bytes != nil {
+		release(m.bytes)
+	}
+	m.bytes = nil
+}

@@ -2,9 +2,13 @@ package rng
 
 import (
 	"context"
+	"strconv"
+	"strings"
 	"time"
 
+	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
 	pb "github.com/randend/randend/client/go/randenv1"
@@ -34,6 +38,14 @@ type fetcher struct {
 	hadKey bool
 	// The messages are used again, as making them would take longer than sending them.
 	draws []*pb.BatchRequest_Draw
+	// This is the trailer of the last call.
+	trailer metadata.MD
+}
+
+// pushback returns how long the daemon last asked us to stay away.
+func (f *fetcher) pushback() time.Duration {
+	millis, _ := strconv.ParseUint(strings.Join(f.trailer.Get("grpc-retry-pushback-ms"), ""), 10, 32)
+	return time.Duration(millis) * time.Millisecond
 }
 
 // fetch opens a session for each batch, and so takes up the daemon's current key.
@@ -41,7 +53,8 @@ func (f *fetcher) fetch(ctx context.Context, count int) (*keyBatch, error) {
 	ctx, cancel := context.WithTimeout(ctx, longestAttempt)
 	defer cancel()
 	batch := &keyBatch{askedAt: time.Now(), keys: make([]byte, 0, count*keyBytes)}
-	opened, err := f.stub.OpenSession(ctx, &pb.OpenSessionRequest{})
+	f.trailer = nil
+	opened, err := f.stub.OpenSession(ctx, &pb.OpenSessionRequest{}, grpc.Trailer(&f.trailer))
 	if err != nil {
 		return nil, err
 	}
@@ -49,13 +62,10 @@ func (f *fetcher) fetch(ctx context.Context, count int) (*keyBatch, error) {
 		return nil, status.Error(codes.FailedPrecondition,
 			"the daemon had a key and now has none, so new records would not be safe to log")
 	}
-	seed := opened.GetSession().GetSeed()
-	if batch.seeds, err = callForText(fnSeeds, func(in *instance) []uint64 {
-		return []uint64{put(in, seed), size(seed), uint64(count)}
-	}); err != nil {
+	if batch.seeds, err = callForText("rng_seeds", opened.GetSession().GetSeed(), uint64(count)); err != nil {
 		return nil, err
 	}
-	reply, err := f.stub.Batch(ctx, f.request(batch, count))
+	reply, err := f.stub.Batch(ctx, f.request(batch, count), grpc.Trailer(&f.trailer))
 	if err != nil {
 		return nil, err
 	}

@@ -22,10 +22,10 @@ const retiringBytes = 64 << 20
 type module struct {
 	runtime  wazero.Runtime
 	compiled wazero.CompiledModule
-	// There are more slots than processors, so that each soon finds one that no other uses.
+	// There are more slots than processors, so each processor soon finds a slot of its own.
 	slots    []slot
 	lastSlot atomic.Uint32
-	// It remembers the slot that each processor last used, whose memory is in its cache.
+	// This remembers the slot that each processor last used, whose memory is in its cache.
 	recent sync.Pool
 }
 
@@ -75,14 +75,11 @@ func anyInstance() (*instance, error) {
 }
 
 // callForText calls a function that needs no Rng, and returns its result.
-func callForText(name function, inputs func(*instance) []uint64) (string, error) {
+func callForText(name string, inputs ...any) (string, error) {
 	in, err := anyInstance()
 	if err != nil {
 		return "", err
 	}
 	defer in.Unlock()
-	if _, err := in.call(name, inputs(in)...); err != nil {
-		return "", err
-	}
-	return string(in.data()), nil
+	return in.text(name, inputs...)
 }

@@ -50,7 +50,7 @@ func Numbers[T randen.Number](r *Rng, distribution proto.Message, count int, eac
 type Column struct {
 	parameter string
 	reals     []float64
-	// It is nil unless the entries are whole numbers, which will do for a real parameter too.
+	// This is nil unless the entries are whole numbers, which will do for a real parameter too.
 	integers []int64
 }
 
@@ -116,7 +116,7 @@ type distributionKey struct {
 
 // distributionKinds gives the kind of each distribution's message, for each type of result it has.
 var distributionKinds = sync.OnceValues(func() (map[distributionKey]uint64, error) {
-	table, err := callForText(fnKinds, func(*instance) []uint64 { return nil })
+	table, err := callForText("rng_kinds")
 	if err != nil {
 		return nil, err
 	}

@@ -36,17 +36,17 @@ type location struct {
 func (l *location) free() {
 	l.in.Lock()
 	defer l.in.Unlock()
-	l.in.invoke(fnClose, l.address, l.in.result)
+	l.in.invoke("rng_free", l.address, l.in.result)
 	l.address = 0
 }
 
-// open returns the Rng that `opener` makes in a locked instance.
-func open(opener func(*instance) (address uint64, err error)) (*Rng, error) {
+// open returns the Rng that a function of the module makes.
+func open(function string, inputs ...any) (*Rng, error) {
 	in, err := anyInstance()
 	if err != nil {
 		return nil, err
 	}
-	address, err := opener(in)
+	address, err := in.call(function, inputs...)
 	in.Unlock()
 	if err != nil {
 		return nil, err
@@ -56,15 +56,9 @@ func open(opener func(*instance) (address uint64, err error)) (*Rng, error) {
 	return &Rng{state: s}, nil
 }
 
-func openSeed(seed, keyID string, key []byte) (*Rng, error) {
-	return open(func(in *instance) (uint64, error) {
-		return in.call(fnOpenSeed, put(in, seed), size(seed), put(in, keyID), size(keyID), in.putKey(key))
-	})
-}
-
 // FromSeed returns the Rng of the session with this seed and no key. It needs no daemon, and is for
 // tests: whoever guesses the seed knows the values. It panics if the seed is invalid, such as "".
-func FromSeed(seed string) *Rng { return must(openSeed(seed, "", nil)) }
+func FromSeed(seed string) *Rng { return must(open("rng_open_seed", seed, "", []byte(nil))) }
 
 // Open returns the Rng of a session, from its start, so a second one repeats the values of the
 // first. It calls the session's daemon only if the session has a key id.
@@ -74,10 +68,7 @@ func Open(ctx context.Context, session randen.Session) (*Rng, error) {
 		return nil, err
 	}
 	defer clear(key)
-	token := session.Token()
-	return open(func(in *instance) (uint64, error) {
-		return in.call(fnOpen, put(in, token), size(token), in.putKey(key))
-	})
+	return open("rng_open", session.Token(), key)
 }
 
 // keyOf returns the key of a session's Rng, or nil if the module can work that out by itself.
@@ -91,9 +82,7 @@ func keyOf(ctx context.Context, session randen.Session) ([]byte, error) {
 // Export adds the Rng's key to a record, from a daemon that admits the client. The result is a
 // secret, which replays this Rng and no other.
 func Export(ctx context.Context, client *randen.Client, record string) (string, error) {
-	token, err := callForText(fnRecordToken, func(in *instance) []uint64 {
-		return []uint64{put(in, record), size(record)}
-	})
+	token, err := callForText("record_token", record)
 	if err != nil {
 		return "", err
 	}
@@ -106,24 +95,16 @@ func Export(ctx context.Context, client *randen.Client, record string) (string, 
 		return "", err
 	}
 	defer clear(key)
-	return callForText(fnRecordExport, func(in *instance) []uint64 {
-		return []uint64{put(in, record), size(record), in.putKey(key)}
-	})
+	return callForText("record_export", record, key)
 }
 
 // Replay returns an Rng that gives the values of an exported record again, with no daemon. A draw
 // that differs from the record panics with [ErrDiverged]. Call [Rng.Finish] at the end.
-func Replay(exported string) (*Rng, error) { return replay(exported, 0) }
+func Replay(exported string) (*Rng, error) { return open("rng_replay", exported, uint64(0)) }
 
 // ReplayGoingOn is [Replay] in which a draw that differs gives its values, and only [Rng.Finish]
 // reports it.
-func ReplayGoingOn(exported string) (*Rng, error) { return replay(exported, 1) }
-
-func replay(exported string, goOn uint64) (*Rng, error) {
-	return open(func(in *instance) (uint64, error) {
-		return in.call(fnReplay, put(in, exported), size(exported), goOn)
-	})
-}
+func ReplayGoingOn(exported string) (*Rng, error) { return open("rng_replay", exported, uint64(1)) }
 
 // lock returns the Rng's instance, locked, and its address there.
 func (r *Rng) lock() (*instance, uint64) {
@@ -143,36 +124,37 @@ func (r *Rng) lock() (*instance, uint64) {
 func (r *Rng) Child(name string) *Rng {
 	in, address := r.lock()
 	defer in.Unlock()
-	return &Rng{r.state, must(in.call(fnChild, address, r.name, put(in, name), size(name)))}
+	return &Rng{r.state, must(in.call("rng_child", address, r.name, name))}
 }
 
 // Record returns one line for a log, with the draws so far of the whole Rng, whichever child is
 // asked. It is as safe there as the token is.
-func (r *Rng) Record() string { return r.text(fnRecord, 0) }
+func (r *Rng) Record() string { return r.text("rng_record", uint64(0)) }
 
 // ExportRecord returns the record with the Rng's key, as [Export] would. That is a secret.
-func (r *Rng) ExportRecord() string { return r.text(fnRecord, 1) }
+func (r *Rng) ExportRecord() string { return r.text("rng_record", uint64(1)) }
 
 // Token returns the token of the Rng's session. Give other services children of that session.
-func (r *Rng) Token() string { return r.text(fnToken) }
+func (r *Rng) Token() string { return r.text("rng_token") }
 
 // Commitment returns a hash of the key, to publish before a draw. The exported record then proves
 // the draw against it.
-func (r *Rng) Commitment() string { return r.text(fnCommitment) }
+func (r *Rng) Commitment() string { return r.text("rng_commitment") }
 
 // Finish ends a replay. It returns [ErrDiverged] if a draw diverged, or if recorded draws remain.
-func (r *Rng) Finish() error { return Try(func() { r.text(fnFinish) }) }
+func (r *Rng) Finish() error { return Try(func() { r.text("rng_finish") }) }
 
-func (r *Rng) text(name function, flags ...uint64) string {
+func (r *Rng) text(function string, flags ...any) string {
 	in, address := r.lock()
 	defer in.Unlock()
-	must(in.call(name, append([]uint64{address}, flags...)...))
-	return string(in.data())
+	return must(in.text(function, append([]any{address}, flags...)...))
 }
 
-// Close wipes and frees the whole Rng now, which the garbage collector would do later. Any other use
-// of it or of its children then panics.
+// Close wipes and frees the whole Rng now, whichever child is asked. The garbage collector would do
+// that later. Any other use of the Rng or of its children then panics. A nil Rng may be closed too.
 func (r *Rng) Close() {
-	r.state.cleanup.Stop()
-	r.state.free()
+	if r != nil && r.state != nil {
+		r.state.cleanup.Stop()
+		r.state.free()
+	}
 }

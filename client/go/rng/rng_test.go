@@ -41,6 +41,7 @@ func TestAnInvalidDrawNamesItsCauseAndChangesNothing(t *testing.T) {
 		"twice":                 func() { Numbers[int64](r, poisson, 1, Each("mean", []int{1})) },
 		"entries":               func() { Numbers[int64](r, &pb.GetNumbersRequest_Poisson{}, 2, Each("mean", []float32{1})) },
 		"seed":                  func() { FromSeed("") },
+		"60ns":                  func() { WithMaxAge(60) },
 		"zero Rng":              func() { new(Rng).Int(1, 6) },
 	} {
 		wantError(t, Try(draw), randen.ErrInvalid, cause)
@@ -130,6 +131,28 @@ func TestCloseWipesTheKey(t *testing.T) {
 		t.Error("the key is left")
 	}
 	wantError(t, Try(func() { child.Int(1, 6) }), nil, "closed")
+}
+
+func TestClosingNoRngDoesNothing(t *testing.T) {
+	r, _ := Replay("no record")
+	r.Close()
+	new(Rng).Close()
+}
+
+func TestAnExportedRecordDoesNotStayInTheModule(t *testing.T) {
+	r := FromSeed("exported")
+	defer r.Close()
+	exported := r.ExportRecord()
+	if holds(r.state.in, []byte(exported[strings.LastIndex(exported, "."):])) {
+		t.Error("its key is left")
+	}
+}
+
+func TestASmallDrawAllocatesNothing(t *testing.T) {
+	r := FromSeed("allocations")
+	if n := testing.AllocsPerRun(100, func() { r.Int(1, 6000); r.Normal(100, 15) }); n != 0 {
+		t.Errorf("%v allocations", n)
+	}
 }
 
 func TestADroppedRngIsWipedButNotWhileAChildLives(t *testing.T) {

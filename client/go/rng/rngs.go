@@ -25,22 +25,28 @@ type Rngs struct {
 type Option func(*Rngs)
 
 // WithMaxAge sets how long after it was asked for a key is wiped unused, and so how soon the source
-// follows a rotation or a revocation. The default is a minute, and less than a second counts as one.
+// follows a rotation or a revocation. The default is a minute. Less than a second is a panic.
 func WithMaxAge(age time.Duration) Option {
-	return func(s *Rngs) { s.stock.maxAge = max(age, time.Second) }
+	if age < time.Second {
+		check(invalid("the maximum age is %v; it must be a second or more", age))
+	}
+	return func(s *Rngs) { s.stock.maxAge = age }
 }
 
 // WithTimeout sets how long [Rngs.Next] waits when no key is in hand. The default is 5 seconds.
+// With 0, it fails at once.
 func WithTimeout(timeout time.Duration) Option {
 	return func(s *Rngs) { s.timeout = timeout }
 }
 
-// NewRngs returns a source, which starts to fetch keys from the client's daemon.
+// NewRngs returns a source, which fetches keys from the client's daemon until [Rngs.Close].
 func NewRngs(client *randen.Client, options ...Option) *Rngs {
-	// On a slow machine this could use up the first request's timeout. A fetch reports its error.
+	// Compile the module now, or that could use up the first request's timeout on a slow machine.
+	// If it fails, so does each fetch.
 	loadModule()
 	ctx, stop := context.WithCancel(context.Background())
-	s := &Rngs{stock: newStock(), timeout: 5 * time.Second, stop: stop}
+	s := &Rngs{timeout: 5 * time.Second, stop: stop, stock: &stock{maxAge: time.Minute,
+		wanted: make(chan struct{}, 1), stopped: make(chan struct{}), fetched: make(chan struct{})}}
 	for _, option := range options {
 		option(s)
 	}
@@ -69,7 +75,7 @@ func (s *Rngs) Next(ctx context.Context) (*Rng, error) {
 		}
 	}
 	runtime.KeepAlive(s)
-	return openSeed(key.seed, key.id, key.bytes[:])
+	return open("rng_open_seed", key.seed, key.id, key.bytes[:])
 }
 
 // Close stops the fetching, and wipes the keys in hand. The Rngs that it gave go on working.
@@ -88,7 +94,7 @@ func isRefusal(cause *randen.Error) bool {
 		codes.InvalidArgument, codes.Unimplemented, codes.DataLoss:
 		return true
 	}
-	// The second is how gRPC reports a closed client.
+	// gRPC reports a closed client as Canceled, with its own name in front.
 	return cause == errClosed || cause.Code == codes.Canceled && strings.HasPrefix(cause.Message, "grpc: ")
 }
 

@@ -3,13 +3,17 @@ package rng
 import (
 	"bytes"
 	"context"
+	"net"
 	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
 	randen "github.com/randend/randend/client/go"
@@ -109,6 +113,78 @@ func TestARefusalOrAWrongReplyFailsAtOnce(t *testing.T) {
 	closed := d.connect(t)
 	closed.Close()
 	wantError(t, errorOf(sourceOn(t, closed, WithTimeout(time.Hour)).Next(t.Context())), nil, "closing")
+}
+
+func TestKeysComeOverMutualTLSOnlyIfBothEndsAreKnown(t *testing.T) {
+	t.Parallel()
+	serverCert, serverKey := selfSigned(t)
+	callerCert, callerKey := selfSigned(t)
+	strangerCert, strangerKey := selfSigned(t)
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	address := listener.Addr().String()
+	listener.Close()
+	d := startDaemon(t, true)
+	d.stop()
+	d.start(vectors.Key, "--listen="+address,
+		"--tls_cert="+serverCert, "--tls_key="+serverKey, "--tls_client_ca="+callerCert)
+	connect := func(authority, cert, key string) *randen.Client {
+		client := must(randen.NewClient(address, randen.WithTLS(must(randen.LoadTLS(authority, cert, key)))))
+		t.Cleanup(func() { client.Close() })
+		return client
+	}
+
+	client := connect(serverCert, callerCert, callerKey)
+	r := must(sourceOn(t, client).Next(t.Context()))
+	if r.UUID() != must(Replay(must(Export(t.Context(), client, r.Record())))).UUID() {
+		t.Error("the replay gave another value")
+	}
+	for cause, wrong := range map[string]*randen.Client{
+		"unknown authority": connect(strangerCert, callerCert, callerKey),
+		"connection":        connect(serverCert, strangerCert, strangerKey),
+	} {
+		rngs := sourceOn(t, wrong, WithTimeout(50*time.Millisecond))
+		eventually(t, "the error mentions "+cause, func() bool {
+			_, err := rngs.Next(t.Context())
+			wantError(t, err, randen.ErrUnavailable, "no key")
+			return strings.Contains(err.Error(), cause)
+		})
+	}
+}
+
+// busy is a daemon that refuses every call, and asks for an hour's peace.
+type busy struct {
+	pb.UnimplementedRandomServiceServer
+	calls atomic.Int32
+}
+
+func (b *busy) OpenSession(ctx context.Context, _ *pb.OpenSessionRequest) (*pb.OpenSessionResponse, error) {
+	b.calls.Add(1)
+	grpc.SetTrailer(ctx, metadata.Pairs("grpc-retry-pushback-ms", "3600000"))
+	return nil, status.Error(codes.ResourceExhausted, "the quota is spent")
+}
+
+func TestAPushbackHoldsUpFetchesButNotExpiryOrClose(t *testing.T) {
+	t.Parallel()
+	listener, server, daemon := must(net.Listen("tcp", "127.0.0.1:0")), grpc.NewServer(), new(busy)
+	pb.RegisterRandomServiceServer(server, daemon)
+	go server.Serve(listener)
+	defer server.Stop()
+	client := must(randen.NewClient(listener.Addr().String()))
+	defer client.Close()
+	rngs := sourceOn(t, client, WithTimeout(300*time.Millisecond), WithMaxAge(time.Second))
+	eventually(t, "the error names the quota", func() bool {
+		return strings.Contains(errorOf(rngs.Next(t.Context())).Error(), "quota")
+	})
+	key := bytes.Repeat([]byte{1}, keyBytes)
+	rngs.stock.report(&keyBatch{askedAt: time.Now(), keys: key}, nil)
+	eventually(t, "the key is wiped", func() bool {
+		rngs.stock.mutex.Lock()
+		defer rngs.stock.mutex.Unlock()
+		return key[0] == 0
+	})
+	if rngs.Close(); daemon.calls.Load() != 1 {
+		t.Errorf("it made %d calls", daemon.calls.Load())
+	}
 }
 
 func TestClosingWipesTheKeysInHand(t *testing.T) {

@@ -35,16 +35,11 @@ type stock struct {
 	mutex sync.Mutex
 	// The oldest is first, and none is empty.
 	batches []*keyBatch
-	// It is closed and replaced when a fetch ends, with that fetch's error in lastError.
+	// This is closed and replaced when a fetch ends, with that fetch's error in lastError.
 	fetched                          chan struct{}
 	lastError                        *randen.Error
 	secondStart                      time.Time
 	takenThisSecond, takenLastSecond int
-}
-
-func newStock() *stock {
-	return &stock{maxAge: time.Minute, wanted: make(chan struct{}, 1),
-		stopped: make(chan struct{}), fetched: make(chan struct{})}
 }
 
 // take moves the oldest key out of the stock. If there is none, it returns a channel that closes
@@ -123,22 +118,26 @@ func (s *stock) report(batch *keyBatch, err *randen.Error) {
 func (s *stock) keepFull(ctx context.Context, from *fetcher) {
 	defer close(s.stopped)
 	defer s.report(nil, errClosed)
+	// Waiting requests don't bring this forward, or they would flood a daemon in trouble.
+	var retryAt time.Time
 	for pause := firstPause; ctx.Err() == nil; {
-		wait, wanted := min(s.maxAge/8, longestPause), s.wanted
-		if count := s.shortfall(); count > 0 {
-			batch, err := from.fetch(ctx, count)
-			if err == nil {
+		count, wait := s.shortfall(), min(s.maxAge/8, longestPause)
+		if left := time.Until(retryAt); left > 0 {
+			wait = min(wait, left)
+		} else if count > 0 {
+			if batch, err := from.fetch(ctx, count); err == nil {
 				s.report(batch, nil)
 				pause = firstPause
-				continue
+			} else {
+				s.report(nil, &randen.Error{Code: status.Code(err), Message: status.Convert(err).Message()})
+				retryAt = time.Now().Add(from.pushback() + pause/2 + rand.N(pause/2))
+				pause = min(2*pause, longestPause)
 			}
-			s.report(nil, &randen.Error{Code: status.Code(err), Message: status.Convert(err).Message()})
-			// Waiting requests don't cut this pause short, or they would flood a daemon in trouble.
-			wait, wanted, pause = pause/2+rand.N(pause/2), nil, min(2*pause, longestPause)
+			continue
 		}
 		select {
 		case <-time.After(wait):
-		case <-wanted:
+		case <-s.wanted:
 		case <-ctx.Done():
 		}
 	}

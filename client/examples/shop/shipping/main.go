@@ -4,6 +4,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -69,10 +70,13 @@ func replay() error {
 }
 
 func main() {
-	if os.Args[1] == "serve" {
-		log.Fatal(serve(os.Args[2]))
+	err := errors.New("usage: shipping serve DAEMON, or shipping replay < EXPORTED")
+	if args := os.Args[1:]; len(args) == 2 && args[0] == "serve" {
+		err = serve(args[1])
+	} else if len(args) == 1 && args[0] == "replay" {
+		err = replay()
 	}
-	if err := replay(); err != nil {
+	if err != nil {
 		log.Fatal(err)
 	}
 }

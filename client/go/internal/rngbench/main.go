@@ -1,5 +1,5 @@
 // Rngbench times a request that draws ten small values, in each way that Go can, and prints one
-// JSON object a line.
+// JSON object a line. The rows for two threads need two CPUs.
 package main
 
 import (
@@ -28,8 +28,10 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func report(name, who, unit string, nanos float64) {
-	row := map[string]any{"group": "Go request", "case": name, "who": who, "ns": nanos, "unit": unit}
+func report(name, who, unit string, nanos float64) { reportIn("Go request", name, who, unit, nanos) }
+
+func reportIn(group, name, who, unit string, nanos float64) {
+	row := map[string]any{"group": group, "case": name, "who": who, "ns": nanos, "unit": unit}
 	must(0, json.NewEncoder(os.Stdout).Encode(row))
 }
 
@@ -102,8 +104,9 @@ func main() {
 	mean(1, requests, request)
 	for range 3 {
 		report(job, "randen", "request", mean(1, requests, request))
-		if n := runtime.GOMAXPROCS(0); n > 1 {
-			report(job+", on every core", "randen", "request", mean(n, requests, request))
+		if runtime.GOMAXPROCS(0) > 1 {
+			reportIn("two threads", "Go requests", "one thread", "request", mean(1, requests, request))
+			reportIn("two threads", "Go requests", "randen", "request", mean(2, requests, request))
 		}
 		report(job, "a call for each draw", "request",
 			mean(1, 300, func(i int) { callTen(service.Child(id(i)).Cursor()) }))

@@ -7,11 +7,13 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.SplittableRandom;
+import java.util.concurrent.Executors;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
 /** A request that draws ten small values, in each way that Java can: JavaClient ADDRESS. */
 final class JavaClient {
+  private static final String GROUP = "Java request";
   private static final String TEN = "ten small draws";
   // Results go here, so that the compiler can't drop the work.
   private static volatile double sink;
@@ -36,7 +38,7 @@ final class JavaClient {
       var process = new ProcessBuilder(java, "-cp", classpath, Loading.class.getName()).start();
       double nanos = Double.parseDouble(process.inputReader().readLine());
       process.waitFor();
-      report("loading, and a first draw", "randen", nanos, "call");
+      report(GROUP, "loading, and a first draw", "randen", nanos, "call");
     }
     var mac = Mac.getInstance("HmacSHA256");
     mac.init(new SecretKeySpec(new byte[32], "HmacSHA256"));
@@ -46,6 +48,9 @@ final class JavaClient {
       compare(TEN, "SplittableRandom from an HMAC", 2, id -> fromHmac(mac, id));
       try (var rngs = client.rngs()) {
         compare(TEN, "randen", 20, id -> drawTen(rngs));
+        if (Runtime.getRuntime().availableProcessors() > 1) {
+          compareThreads(id -> drawTen(rngs));
+        }
       }
     }
     var rng = Rng.fromSeed("demo");
@@ -56,22 +61,43 @@ final class JavaClient {
   private static void compare(String name, String who, int seconds, Request request)
       throws Exception {
     for (int turn = 0; turn < 10; turn++) {
-      long start = System.nanoTime();
-      int count = 0;
-      double sum = 0;
-      while (count % 32 != 0 || System.nanoTime() - start < seconds * 100_000_000L) {
-        sum += request.run(count++);
-      }
-      sink = sum;
+      double nanos = mean(request, seconds * 100_000_000L);
       if (turn >= 5) {
-        report(name, who, (double) (System.nanoTime() - start) / count, "request");
+        report(GROUP, name, who, nanos, "request");
       }
     }
   }
 
-  private static void report(String name, String who, double nanos, String unit) {
-    var row = "{'group': 'Java request', 'case': '%s', 'who': '%s', 'ns': %s, 'unit': '%s'}%n";
-    System.out.printf(row.replace('\'', '"'), name, who, nanos, unit);
+  /** Two threads' rates add up. The first turn starts the second thread's engine. */
+  private static void compareThreads(Request request) throws Exception {
+    var other = Executors.newSingleThreadExecutor();
+    for (int turn = 0; turn < 4; turn++) {
+      double alone = mean(request, 2_000_000_000L);
+      var beside = other.submit(() -> mean(request, 2_000_000_000L));
+      double together = 1 / (1 / mean(request, 2_000_000_000L) + 1 / beside.get());
+      if (turn > 0) {
+        report("two threads", "Java requests", "one thread", alone, "request");
+        report("two threads", "Java requests", "randen", together, "request");
+      }
+    }
+    other.shutdown();
+  }
+
+  /** Makes requests for so many nanoseconds, and returns those that each took. */
+  private static double mean(Request request, long nanos) throws Exception {
+    long start = System.nanoTime();
+    int count = 0;
+    double sum = 0;
+    while (count % 32 != 0 || System.nanoTime() - start < nanos) {
+      sum += request.run(count++);
+    }
+    sink = sum;
+    return (double) (System.nanoTime() - start) / count;
+  }
+
+  private static void report(String group, String name, String who, double nanos, String unit) {
+    var row = "{'group': '%s', 'case': '%s', 'who': '%s', 'ns': %s, 'unit': '%s'}%n";
+    System.out.printf(row.replace('\'', '"'), group, name, who, nanos, unit);
   }
 
   private static double drawTen(Rngs rngs) {

@@ -9,6 +9,7 @@ import dev.randen.Session;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.Objects;
 
 /** Prices an order. Usage: {@code Pricing serve DAEMON}, or {@code Pricing replay < EXPORTED}. */
 final class Pricing {
@@ -27,13 +28,19 @@ final class Pricing {
   }
 
   public static void main(String[] args) throws IOException {
-    if (args[0].equals("replay")) {
+    if (args.length == 1 && args[0].equals("replay")) {
       try (var rng = Rng.replay(new String(System.in.readAllBytes(), UTF_8))) {
         System.out.println(price(rng) + " cents");
       }
-      return;
+    } else if (args.length == 2 && args[0].equals("serve")) {
+      serve(Client.connect(args[1]));
+    } else {
+      System.err.println("usage: Pricing serve DAEMON, or Pricing replay < EXPORTED");
+      System.exit(1);
     }
-    var client = Client.connect(args[1]);
+  }
+
+  private static void serve(Client client) throws IOException {
     // Without this, each small reply waits 40 ms for an acknowledgement.
     System.setProperty("sun.net.httpserver.nodelay", "true");
     var server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
@@ -44,11 +51,14 @@ final class Pricing {
 
   private static void handle(Client client, HttpExchange exchange) throws IOException {
     var headers = exchange.getRequestHeaders();
-    try (var rng = client.rng(Session.fromToken(headers.getFirst("Randen-Token")))) {
+    var token = Objects.requireNonNullElse(headers.getFirst("Randen-Token"), "");
+    try (var rng = client.rng(Session.fromToken(token))) {
       int cents = price(rng);
       var line = new LogLine("pricing", headers.getFirst("Order-Id"), rng.record());
       System.out.println(new Gson().toJson(line));
       reply(exchange, 200, String.valueOf(cents));
+    } catch (IllegalArgumentException e) {
+      reply(exchange, 400, e.getMessage());
     } catch (RuntimeException e) {
       reply(exchange, 500, e.toString());
     }

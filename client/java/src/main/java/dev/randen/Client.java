@@ -41,6 +41,7 @@ public final class Client implements AutoCloseable {
           Code.UNAVAILABLE, Code.RESOURCE_EXHAUSTED, Code.CANCELLED, Code.INTERNAL, Code.UNKNOWN);
   private static final Metadata.Key<String> PUSHBACK =
       Metadata.Key.of("grpc-retry-pushback-ms", Metadata.ASCII_STRING_MARSHALLER);
+  private static final int LEAST_ATTEMPT_MILLIS = 100;
   // Its one thread starts with the first Unix socket.
   private static final EventLoopGroup UNIX_LOOP =
       new MultiThreadIoEventLoopGroup(
@@ -53,7 +54,10 @@ public final class Client implements AutoCloseable {
   /** Takes over a channel. The timeout bounds each call with its retries. */
   public Client(ManagedChannel channel, Duration timeout) {
     this.channel = requireNonNull(channel);
-    this.timeout = requireNonNull(timeout);
+    this.timeout = timeout;
+    if (timeout.isNegative() || timeout.isZero()) {
+      throw new IllegalArgumentException("the timeout must be positive, but is " + timeout);
+    }
   }
 
   /** A client for "unix:PATH" or "HOST:PORT" with no TLS. It connects at its first call. */
@@ -68,6 +72,11 @@ public final class Client implements AutoCloseable {
   /** What {@link #connect} builds, for adding interceptors or naming the daemon's certificate. */
   public static ManagedChannelBuilder<?> channelBuilder(
       String address, ChannelCredentials credentials) {
+    // gRPC would guess at port 443, or fail only once the retries have run out.
+    if (!address.matches("unix:.+|\\w+:///.+|[^/]+:\\d+")) {
+      throw new IllegalArgumentException(
+          "the address is \"" + address + "\"; it must be unix:PATH or HOST:PORT");
+    }
     NettyChannelBuilder builder;
     if (address.startsWith("unix:")) {
       var path = UnixDomainSocketAddress.of(address.substring("unix:".length()));
@@ -76,7 +85,8 @@ public final class Client implements AutoCloseable {
       // Netty would log a warning for this option of TCP.
       builder.eventLoopGroup(UNIX_LOOP).withOption(ChannelOption.SO_KEEPALIVE, null);
     } else {
-      builder = NettyChannelBuilder.forTarget(address, credentials);
+      // Keys must not pass through a proxy that the JVM has for other traffic.
+      builder = NettyChannelBuilder.forTarget(address, credentials).proxyDetector(target -> null);
     }
     // The pings find a connection whose other end has vanished.
     return builder.keepAliveTime(20, SECONDS).keepAliveTimeout(5, SECONDS);
@@ -91,7 +101,7 @@ public final class Client implements AutoCloseable {
   public synchronized Rngs rngs(Duration maxAge, Duration wait) {
     checkOpen();
     sources.removeIf(Rngs::isClosed);
-    sources.add(new Rngs(channel, maxAge, wait));
+    sources.add(new Rngs(this, maxAge, wait));
     return sources.get(sources.size() - 1);
   }
 
@@ -116,23 +126,24 @@ public final class Client implements AutoCloseable {
   /** Makes a unary call on the generated stub, and repeats it while the daemon is away or busy. */
   public <T> T call(Function<RandomServiceBlockingStub, T> rpc) {
     var deadline = Deadline.after(NANOSECONDS.convert(timeout), NANOSECONDS);
-    for (long pause = 10; ; pause = Math.min(2 * pause, 1000)) {
+    for (int failures = 1; ; failures++) {
       checkOpen();
       try {
         return rpc.apply(stub().withDeadline(deadline));
       } catch (StatusRuntimeException e) {
-        long wait = pushbackMillis(e) + (long) (pause * (1 - Math.random() / 2));
-        boolean late = deadline.timeRemaining(MILLISECONDS) < wait + pause;
-        if (late || Context.current().isCancelled() || !PASSING.contains(e.getStatus().getCode())) {
+        if (Context.current().isCancelled() || !PASSING.contains(e.getStatus().getCode())) {
+          throw e;
+        }
+        long pause = prepareRetry(e, failures);
+        // An attempt that ran out of time would hide this cause.
+        if (deadline.timeRemaining(MILLISECONDS) < pause + LEAST_ATTEMPT_MILLIS) {
           throw e;
         }
         try {
-          Thread.sleep(wait);
+          Thread.sleep(pause);
         } catch (InterruptedException interrupted) {
           throw cancelled(interrupted);
         }
-        // By itself, gRPC would wait up to two minutes before it connects again.
-        channel.resetConnectBackoff();
       }
     }
   }
@@ -149,10 +160,15 @@ public final class Client implements AutoCloseable {
     channel.shutdownNow();
   }
 
-  static long pushbackMillis(Throwable error) {
+  /** Connects again if need be, and returns the milliseconds to pause after so many failures. */
+  long prepareRetry(Throwable error, int failures) {
+    // By itself, gRPC would wait up to two minutes before it connects again.
+    channel.resetConnectBackoff();
     var trailers = Status.trailersFromThrowable(error);
     var asked = trailers == null ? null : trailers.get(PUSHBACK);
-    return asked != null && asked.matches("\\d{1,9}") ? Long.parseLong(asked) : 0;
+    long pushback = asked != null && asked.matches("\\d{1,9}") ? Long.parseLong(asked) : 0;
+    double backoff = Math.min(Math.scalb(5.0, failures), 1000);
+    return pushback + (long) (backoff * (1 - Math.random() / 2));
   }
 
   static StatusRuntimeException cancelled(InterruptedException cause) {

@@ -21,28 +21,24 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 final class Engine {
   private static final int INVALID = 3;
   private static final int DIVERGED = 10;
+  private static final int INTEGER = 1;
+  private static final int REAL = 2;
+  private static final int INTEGERS = 3;
+  private static final int REALS = 4;
+  private static final int TEXT = 5;
+  private static final int RESULT_BYTES = 16;
   private static final int ARGUMENT_BYTES = 16;
-  private static final int MOST_ARGUMENTS = 5;
   private static final int SCRATCH_BYTES = 8192;
   private static final int MOST_INPUT_BYTES = 256 << 20;
   // An instance can't shrink. So one past 64 MiB gets no more Rngs, and goes with its last.
   private static final int RETIRING_PAGES = 1024;
 
-  // Threads are dealt to these in turn, so that few of them share a lock.
+  // Each thread takes the next of these slots, so few threads share a lock.
   private static final AtomicReferenceArray<Engine> POOL =
       new AtomicReferenceArray<>(4 * Runtime.getRuntime().availableProcessors());
   private static final AtomicInteger THREADS = new AtomicInteger();
   private static final ThreadLocal<Integer> SLOT =
       ThreadLocal.withInitial(() -> Math.floorMod(THREADS.getAndIncrement(), POOL.length()));
-
-  private enum Type {
-    DEFAULT,
-    INTEGER,
-    REAL,
-    INTEGERS,
-    REALS,
-    TEXT
-  }
 
   private Instance instance =
       Instance.builder(Compiled.load())
@@ -53,7 +49,6 @@ final class Engine {
   private final Map<String, ExportFunction> exports = new HashMap<>();
   private final List<long[]> largeInputs = new ArrayList<>();
   private final int result;
-  private final int arguments;
   private final int scratch;
   private int scratchUsed;
   private Throwable failure;
@@ -61,9 +56,8 @@ final class Engine {
 
   private Engine() {
     invoke("_initialize");
-    result = invoke("randen_alloc", 16);
-    arguments = invoke("randen_alloc", MOST_ARGUMENTS * ARGUMENT_BYTES);
-    scratch = invoke("randen_alloc", SCRATCH_BYTES);
+    result = invoke("randen_alloc", RESULT_BYTES + SCRATCH_BYTES);
+    scratch = result + RESULT_BYTES;
   }
 
   static Engine get() {
@@ -118,10 +112,12 @@ final class Engine {
       throw new IllegalArgumentException("the count must not be negative, but is " + count);
     }
     try {
+      // The table of arguments comes first in the scratch, and their arrays after it.
+      scratchUsed = values.length * ARGUMENT_BYTES;
       for (int i = 0; i < values.length; i++) {
-        putArgument(arguments + i * ARGUMENT_BYTES, values[i]);
+        putArgument(scratch + i * ARGUMENT_BYTES, values[i]);
       }
-      invoke("randen_rng_draw", rng, name, kind, count, arguments, values.length, result);
+      invoke("randen_rng_draw", rng, name, kind, count, scratch, values.length, result);
     } finally {
       wipeInputs();
     }
@@ -166,28 +162,27 @@ final class Engine {
     }
   }
 
+  /** Null leaves the scratch's zeros, which ask for the default. */
   private void putArgument(int address, Object value) {
     if (value instanceof Long integer) {
-      putArgument(address, Type.INTEGER, 0, integer);
+      putArgument(address, INTEGER, 0, integer);
     } else if (value instanceof Double real) {
-      putArgument(address, Type.REAL, 0, Double.doubleToRawLongBits(real));
+      putArgument(address, REAL, 0, Double.doubleToRawLongBits(real));
     } else if (value instanceof long[] integers) {
       var bytes = bufferOf(8L * integers.length);
       bytes.asLongBuffer().put(integers);
-      putArgument(address, Type.INTEGERS, integers.length, put(bytes.array()));
+      putArgument(address, INTEGERS, integers.length, put(bytes.array()));
     } else if (value instanceof double[] reals) {
       var bytes = bufferOf(8L * reals.length);
       bytes.asDoubleBuffer().put(reals);
-      putArgument(address, Type.REALS, reals.length, put(bytes.array()));
+      putArgument(address, REALS, reals.length, put(bytes.array()));
     } else if (value instanceof byte[] text) {
-      putArgument(address, Type.TEXT, text.length, put(text));
-    } else {
-      putArgument(address, Type.DEFAULT, 0, 0);
+      putArgument(address, TEXT, text.length, put(text));
     }
   }
 
-  private void putArgument(int address, Type type, int size, long value) {
-    memory.writeLong(address, (long) size << 32 | type.ordinal());
+  private void putArgument(int address, int type, int size, long value) {
+    memory.writeLong(address, (long) size << 32 | type);
     memory.writeLong(address + 8, value);
   }
 

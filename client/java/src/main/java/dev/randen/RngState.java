@@ -21,7 +21,7 @@ final class RngState extends PhantomReference<Object> {
 
   RngState(Object owner, String export, Object... inputs) {
     super(owner, DROPPED);
-    // Each opener helps, since one thread, like a Cleaner's, can't keep up with many.
+    // Whoever opens an Rng frees two, since a single thread, as in a Cleaner, would fall behind.
     for (int i = 0; i < 2 && DROPPED.poll() instanceof RngState dropped; i++) {
       dropped.free();
     }

@@ -4,8 +4,6 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import dev.randen.v1.RandomServiceGrpc;
-import io.grpc.ManagedChannel;
 import io.grpc.Status;
 import io.grpc.Status.Code;
 import java.time.Duration;
@@ -33,7 +31,7 @@ public final class Rngs implements AutoCloseable {
           Code.DATA_LOSS);
   private static final Status SLOW = Status.DEADLINE_EXCEEDED.withDescription("no reply has come");
 
-  private final ManagedChannel channel;
+  private final Client client;
   private final long maxAgeMillis;
   private final long waitNanos;
   private final ReentrantLock lock = new ReentrantLock();
@@ -48,8 +46,8 @@ public final class Rngs implements AutoCloseable {
   private Status problem = SLOW;
   private volatile boolean closed;
 
-  Rngs(ManagedChannel channel, Duration maxAge, Duration wait) {
-    this.channel = channel;
+  Rngs(Client client, Duration maxAge, Duration wait) {
+    this.client = client;
     maxAgeMillis = MILLISECONDS.convert(maxAge);
     waitNanos = NANOSECONDS.convert(wait);
     if (maxAgeMillis < 1000 || waitNanos < 0) {
@@ -106,7 +104,7 @@ public final class Rngs implements AutoCloseable {
     }
   }
 
-  /** Returns whether a key is left. */
+  /** Wipes the keys that have expired, or all once closed. Returns whether a key is left. */
   private boolean dropExpired() {
     while (!young.isEmpty() && (closed || young.peek().ageMillis() >= maxAgeMillis / 2)) {
       old.add(young.remove());
@@ -117,6 +115,7 @@ public final class Rngs implements AutoCloseable {
     return !young.isEmpty() || !old.isEmpty();
   }
 
+  /** Ends a fetch, and wakes whoever waits. A request that times out reports the outcome. */
   private void stock(List<Key> keys, Status outcome) {
     lock.lock();
     try {
@@ -130,22 +129,27 @@ public final class Rngs implements AutoCloseable {
     }
   }
 
-  /** Returns how many keys to fetch, or 0 once the source is closed. */
-  private int awaitShortfall() throws InterruptedException {
+  /** Waits until keys are missing and the pause is over. Returns how many, or 0 once closed. */
+  private int awaitShortfall(long pauseMillis) throws InterruptedException {
+    long pauseEnd = System.nanoTime() + MILLISECONDS.toNanos(pauseMillis);
+    long tick = MILLISECONDS.toNanos(Math.min(maxAgeMillis / 8, 1000));
     lock.lock();
     try {
-      for (; !closed; wanted.await(Math.min(maxAgeMillis / 8, 1000), MILLISECONDS)) {
+      while (!closed) {
         dropExpired();
-        if (System.nanoTime() - secondStart >= SECONDS.toNanos(1)) {
-          secondStart = System.nanoTime();
+        long now = System.nanoTime();
+        if (now - secondStart >= SECONDS.toNanos(1)) {
+          secondStart = now;
           takenLastSecond = takenThisSecond;
           takenThisSecond = 0;
         }
         int needed = SECONDS_IN_STOCK * Math.max(takenLastSecond, takenThisSecond);
         int target = Math.max(LEAST_IN_STOCK, Math.min(needed, MOST_IN_STOCK));
-        if (target - young.size() >= Math.min(target / 4, MOST_IN_BATCH)) {
+        long left = pauseEnd - now;
+        if (left <= 0 && target - young.size() >= Math.min(target / 4, MOST_IN_BATCH)) {
           return Math.min(target - young.size(), MOST_IN_BATCH);
         }
+        wanted.awaitNanos(left > 0 ? Math.min(left, tick) : tick);
       }
       return 0;
     } finally {
@@ -155,20 +159,18 @@ public final class Rngs implements AutoCloseable {
 
   private void keepFull() {
     boolean keyed = false;
+    int failures = 0;
     long pause = 0;
     try {
-      for (int count; (count = awaitShortfall()) > 0; ) {
+      for (int count; (count = awaitShortfall(pause)) > 0; ) {
         try {
-          var stub = RandomServiceGrpc.newBlockingStub(channel).withDeadlineAfter(5, SECONDS);
-          var keys = Key.fetch(stub, count, keyed);
+          var keys = Key.fetch(client.stub().withDeadlineAfter(5, SECONDS), count, keyed);
           keyed = !keys.get(0).keyId().isEmpty();
-          pause = 0;
+          pause = failures = 0;
           stock(keys, SLOW);
         } catch (RuntimeException | OutOfMemoryError e) {
           stock(List.of(), Status.fromThrowable(e));
-          pause = Math.max(20, Math.min(2 * pause, 1000));
-          Thread.sleep(Client.pushbackMillis(e) + (long) (pause * (1 - Math.random() / 2)));
-          channel.resetConnectBackoff();
+          pause = client.prepareRetry(e, ++failures);
         }
       }
     } catch (InterruptedException stopped) {

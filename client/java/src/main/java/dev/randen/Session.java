@@ -26,7 +26,12 @@ public final class Session {
     return new Session(requireNonNull(token));
   }
 
-  /** The key id may be empty. */
+  /** The session of a seed alone: whoever guesses the seed knows the results. */
+  public static Session fromSeed(String seed) {
+    return fromSeed(seed, "");
+  }
+
+  /** The session of a seed and one of the daemon's keys. */
   public static Session fromSeed(String seed, String keyId) {
     var token = Engine.get().text("randen_token_new", requireNonNull(seed), requireNonNull(keyId));
     return new Session(token);
@@ -62,5 +67,21 @@ public final class Session {
   /** The {@code session} field of a request to the generated stub. */
   public dev.randen.v1.Session message() {
     return dev.randen.v1.Session.newBuilder().setToken(token).build();
+  }
+
+  @Override
+  public boolean equals(Object other) {
+    return other instanceof Session session && token.equals(session.token);
+  }
+
+  @Override
+  public int hashCode() {
+    return token.hashCode();
+  }
+
+  @Override
+  public String toString() {
+    return "Session[keyId=%s, path=%s, draw=%s]"
+        .formatted(keyId, path, Long.toUnsignedString(draw));
   }
 }

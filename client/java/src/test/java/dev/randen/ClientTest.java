@@ -23,6 +23,8 @@ import io.grpc.StatusRuntimeException;
 import io.grpc.TlsChannelCredentials;
 import java.io.File;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ProxySelector;
 import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -30,6 +32,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -60,6 +63,19 @@ class ClientTest {
       return Code.OK;
     } catch (StatusRuntimeException e) {
       return e.getStatus().getCode();
+    }
+  }
+
+  static StatusRuntimeException busyFor(int millis) {
+    var trailers = new Metadata();
+    trailers.put(
+        Metadata.Key.of("grpc-retry-pushback-ms", Metadata.ASCII_STRING_MARSHALLER), "" + millis);
+    return Status.RESOURCE_EXHAUSTED.asRuntimeException(trailers);
+  }
+
+  static String freeAddress() throws Exception {
+    try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return "127.0.0.1:" + free.getLocalPort();
     }
   }
 
@@ -147,7 +163,7 @@ class ClientTest {
 
   @Test
   void callsWaitOutRestartsAndPushback() throws Exception {
-    var session = Session.fromSeed("demo", "").child("a").at(-1).message();
+    var session = Session.fromSeed("demo").child("a").at(-1).message();
     var request = GetBytesRequest.newBuilder().setSession(session).setSize(8).build();
     final var before = client.stub().getBytes(request);
     daemon.kill();
@@ -156,19 +172,63 @@ class ClientTest {
     daemon.start(Daemon.KEY);
     assertEquals(before, after.get());
 
-    var trailers = new Metadata();
-    trailers.put(
-        Metadata.Key.of("grpc-retry-pushback-ms", Metadata.ASCII_STRING_MARSHALLER), "300");
     var times = new ArrayList<Long>();
     client.call(
         stub -> {
           times.add(System.nanoTime());
           if (times.size() == 1) {
-            throw Status.RESOURCE_EXHAUSTED.asRuntimeException(trailers);
+            throw busyFor(300);
           }
           return null;
         });
     assertTrue(times.get(1) - times.get(0) >= 300e6);
+  }
+
+  @Test
+  void pushbackHoldsUpFetchesButNotTheEndOfTheirThread() throws Exception {
+    var fetchers = new LinkedBlockingQueue<Thread>();
+    UnaryOperator<Object> busy =
+        request -> {
+          fetchers.add(Thread.currentThread());
+          throw busyFor(3_600_000);
+        };
+    try (var refused = clientWith(busy)) {
+      var rngs = refused.rngs(MINUTE, Duration.ofMillis(300));
+      final var fetcher = fetchers.take();
+      eventually(() -> outcome(rngs) == Code.RESOURCE_EXHAUSTED);
+      rngs.close();
+      eventually(() -> !fetcher.isAlive());
+      assertTrue(fetchers.isEmpty());
+    }
+  }
+
+  @Test
+  void badAddressesAndTimeoutsAreRefused() {
+    for (var address : List.of("", "unix:", "127.0.0.1", "/no/socket", "http://127.0.0.1:1")) {
+      RngTest.refuses("unix:PATH or HOST:PORT", () -> Client.connect(address));
+    }
+    var builder = Client.channelBuilder(daemon.address, InsecureChannelCredentials.create());
+    var channel = builder.build();
+    RngTest.refuses("timeout", () -> new Client(channel, Duration.ZERO));
+    channel.shutdown();
+  }
+
+  @Test
+  void keysPassThroughNoProxy() throws Exception {
+    var address = freeAddress();
+    var listen = "--listen=" + address + "," + daemon.address;
+    daemon.start(Daemon.KEY, listen, "--allow_unauthenticated");
+    var usual = ProxySelector.getDefault();
+    try (var proxy = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      ProxySelector.setDefault(ProxySelector.of((InetSocketAddress) proxy.getLocalSocketAddress()));
+      for (var target : List.of(address, "dns:///" + address)) {
+        try (var direct = Client.connect(target)) {
+          checkRequest(direct);
+        }
+      }
+    } finally {
+      ProxySelector.setDefault(usual);
+    }
   }
 
   @Test
@@ -188,10 +248,7 @@ class ClientTest {
     var signed = "-CA ca.pem -CAkey ca.key -addext basicConstraints=CA:FALSE";
     issue("server", signed, "-addext subjectAltName=IP:127.0.0.1");
     issue("caller", signed);
-    String address;
-    try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      address = "127.0.0.1:" + free.getLocalPort();
-    }
+    var address = freeAddress();
     daemon.start(
         Daemon.KEY,
         "--listen=" + address + "," + daemon.address,

@@ -10,8 +10,10 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import com.dylibso.chicory.runtime.Memory;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
 import java.util.function.Function;
@@ -85,11 +87,18 @@ class RngTest {
   @Test
   void integersBeyondDoublesAreExact() {
     assertEquals(Long.MAX_VALUE - 2, rng.integer(Long.MAX_VALUE - 2, Long.MAX_VALUE - 2));
-    var session = Session.fromSeed("demo", "").child("é😀").at(-1);
+    var session = Session.fromSeed("demo").child("é😀").at(-1);
     var copy = Session.fromToken(" " + session.token() + "\r\n");
     assertEquals("18446744073709551615", Long.toUnsignedString(copy.draw()));
     assertEquals(List.of("é😀"), copy.path());
-    assertFalse(session.toString().contains("randen1"));
+  }
+
+  @Test
+  void sessionsAreValuesThatPrintNoSeed() {
+    var session = Session.fromSeed("demo").child("a").at(-1);
+    assertEquals(Set.of(session), new HashSet<>(List.of(Session.fromToken(session.token()))));
+    assertNotEquals(session, Session.fromSeed("other").child("a").at(-1));
+    assertEquals("Session[keyId=, path=[a], draw=18446744073709551615]", session.toString());
   }
 
   @Test
@@ -139,6 +148,18 @@ class RngTest {
     var got = rng.shuffled(DECK);
     assertTrue(Thread.interrupted());
     assertEquals(expected, got);
+  }
+
+  @Test
+  void anInterruptedThreadStartsAnEngine() throws Exception {
+    var constructor = Engine.class.getDeclaredConstructor();
+    constructor.setAccessible(true);
+    Thread.currentThread().interrupt();
+    try {
+      assertEquals(rng.token(), constructor.newInstance().text("randen_token_new", "test", ""));
+    } finally {
+      assertTrue(Thread.interrupted());
+    }
   }
 
   @Test

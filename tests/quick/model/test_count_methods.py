@@ -4,7 +4,7 @@ import math
 import random
 
 import pytest
-from tests.support.model.test_functions import scales
+from tests.quick.model.test_functions import scales
 
 from tests.quick.distributions.laws import log_choose, mp
 from tests.support.model import counts

@@ -7,10 +7,10 @@
 #include <string_view>
 #include <utility>
 
-#include "absl/cleanup/cleanup.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "core/descriptor.h"
 #include "core/keys/printable.h"
 #include "core/status_macros.h"
 #include "server/log.h"
@@ -25,13 +25,12 @@ constexpr size_t kForcedReads = 16;
 // Of a file that is too large, it reads just enough for the parser to refuse it.
 absl::StatusOr<std::string> ReadText(const std::string& path) {
   // Opening a pipe would otherwise block for ever.
-  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  if (file < 0) return absl::ErrnoToStatus(errno, "can't open it");
-  const absl::Cleanup closer = [file] { close(file); };
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  if (!file) return absl::ErrnoToStatus(errno, "can't open it");
   std::string text;
   while (text.size() <= CallerTable::kMaxFileBytes) {
     char piece[16 << 10];
-    const ssize_t got = TEMP_FAILURE_RETRY(read(file, piece, sizeof piece));
+    const ssize_t got = TEMP_FAILURE_RETRY(read(file.get(), piece, sizeof piece));
     if (got < 0) return absl::ErrnoToStatus(errno, "can't read it");
     if (got == 0) break;
     text.append(piece, got);
@@ -61,8 +60,6 @@ void LogNamesOnlyIn(const CallerTable& table, const CallerTable& other, std::str
 }
 
 }  // namespace
-
-CallerLoader::CallerLoader(CallerOptions options) : options_(std::move(options)) {}
 
 absl::Status CallerLoader::Start() {
   if (options_.file.empty()) {
@@ -99,11 +96,6 @@ bool CallerLoader::Refresh() {
   const bool new_keys = RefreshKeys();
   if (new_callers || new_keys) Publish();
   return new_callers || new_keys;
-}
-
-std::shared_ptr<const CallerTable> CallerLoader::table() const {
-  const absl::MutexLock lock(mutex_);
-  return table_;
 }
 
 absl::StatusOr<bool> CallerLoader::ReadFile() {
@@ -181,7 +173,6 @@ void CallerLoader::Publish() {
       grant.sessions = SessionPolicy::kKeyed;
     }
   }
-  const absl::MutexLock lock(mutex_);
   table_ = std::move(table);
 }
 

@@ -7,10 +7,9 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 
-#include "absl/base/thread_annotations.h"
 #include "absl/status/status.h"
-#include "absl/synchronization/mutex.h"
 #include "server/callers/caller_table.h"
 #include "server/callers/watched_keys.h"
 #include "server/condition.h"
@@ -18,10 +17,10 @@
 namespace randen {
 
 // Keeps the table of callers up to date with the callers file and the key directories, and logs
-// what changes. Start and Refresh take one thread at a time; the rest is thread-safe.
+// what changes. Only file_failing and the two counts may be read from other threads.
 class CallerLoader {
  public:
-  explicit CallerLoader(CallerOptions options);
+  explicit CallerLoader(CallerOptions options) : options_(std::move(options)) {}
 
   // Makes the first table, and logs nothing. A bad callers file is an error. A bad key directory
   // is one only without a callers file: with one, a team's mistake must not keep the others out.
@@ -35,7 +34,7 @@ class CallerLoader {
   bool Refresh();
 
   // Not null once Start has succeeded.
-  std::shared_ptr<const CallerTable> table() const;
+  std::shared_ptr<const CallerTable> table() const { return table_; }
 
   bool file_failing() const { return file_.failing(); }
   // Over all key directories: the changes of a ring after the start, and the failed reads.
@@ -62,8 +61,7 @@ class CallerLoader {
   Condition file_{"keeping the last good callers", "the callers file is good again"};
   std::atomic<uint64_t> key_changes_ = 0;
   std::atomic<uint64_t> key_failures_ = 0;
-  mutable absl::Mutex mutex_;
-  std::shared_ptr<const CallerTable> table_ ABSL_GUARDED_BY(mutex_);
+  std::shared_ptr<const CallerTable> table_;
 };
 
 }  // namespace randen

@@ -12,7 +12,7 @@
 namespace randen {
 namespace {
 
-// So that a stream that waits for its quota notices a cancellation.
+// A stream that waits for its quota wakes this often, to notice a cancellation.
 constexpr Clock::duration kLongestPause = std::chrono::milliseconds(250);
 
 }  // namespace
@@ -58,7 +58,7 @@ void Call::MarkFinite() {
 void Call::Cancel(absl::StatusCode code) {
   if (cancelled()) return;
   cancelled_ = code;
-  // The protocol has stopped counting the call, which stays until its next turn.
+  // The protocol stops counting the call's memory now, but the call stays until its next turn.
   abandoned_request_ = resources().memory.requests.Force(share(), kCallBytes + request_bytes_);
 }
 
@@ -150,7 +150,7 @@ absl::Status Call::Parse(Codec::Message& request, Scratch::Use* scratch) {
   return codec_.Parse(request_, request);
 }
 
-// Keeping saves only time, so it must leave most of the room to further requests.
+// A parsed request that is kept only saves time, so it must leave most of the room to new requests.
 bool Call::KeepParsed(uint64_t bytes) {
   Budget& requests = resources().memory.requests;
   if (bytes > kSmallRequestBytes && requests.used() + 2 * bytes > requests.Room(share()))

@@ -34,7 +34,7 @@ class Call : public std::enable_shared_from_this<Call> {
   void Run(absl::AnyInvocable<void(const absl::Status&)> done);
   // Stops its work. `code` is the status that the client has seen, or is to see.
   void Cancel(absl::StatusCode code);
-  // In place of Run, for a call that its protocol has refused or answered. It counts the status.
+  // Counts the status of a call that is refused or answered without Run.
   void Conclude(const absl::Status& status) const;
 
  protected:
@@ -54,7 +54,7 @@ class Call : public std::enable_shared_from_this<Call> {
 
   // Attempts on this thread.
   absl::StatusOr<Need> AttemptHere();
-  // Waits and attempts until Deliver.
+  // Waits for what the last attempt lacked and attempts again, until it can call Deliver.
   void Follow(const absl::StatusOr<Need>& need);
   // Runs `job` on a worker unless the call is over by then, and gives `then` its status.
   void RunOnWorker(absl::AnyInvocable<absl::Status(Scratch::Use&)> job,
@@ -81,7 +81,7 @@ class Call : public std::enable_shared_from_this<Call> {
   Share share() const { return client_->share(); }
   Clock::time_point Now() const { return client_->connection().loop().Now(); }
 
-  // It keeps the connection too.
+  // This pointer keeps the connection alive.
   const std::shared_ptr<Client> client_;
   const Method& method_;
   const Codec& codec_;

@@ -118,6 +118,22 @@ TEST_F(CallTest, ACancelledCallDrawsNothingAndIsCountedWithTheClientsCode) {
               testing::ContainsRegex("DeadlineExceeded\",grpc_method=\"GetBytes[^}]*} 1"));
 }
 
+class QuotaTest : public CallTest {
+ protected:
+  QuotaTest() : CallTest(1000) {}
+};
+
+TEST_F(QuotaTest, ACallThatWaitedForMemoryIsRefusedIfTheQuotaRanOutMeanwhile) {
+  Budget::Lease full = memory_.connections.Force({}, memory_.pool.free());
+  const std::shared_ptr<UnaryCall> call = GetBytes(100'000);
+  server_.Settle();
+  ASSERT_FALSE(status_);
+  server_.roster.Identify({}).value()->Spend(5000, server_.now);
+  full.reset();
+  server_.Settle();
+  EXPECT_THAT(status_.value().message(), HasSubstr("(work_per_second)"));
+}
+
 class StreamTest : public CallTest {
  protected:
   // A chunk takes half a second of the quota.

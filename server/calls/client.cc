@@ -15,6 +15,9 @@ Client::Client(Resources& resources, Connection& connection)
     peer_.uris = std::move(certificate_->uris);
     peer_.dns_names = std::move(certificate_->dns_names);
     peer_.can_sign = certificate_->can_sign;
+    // The handshake used the authorities of the moment when the connection was accepted.
+    denial_ = connection.port().tls->CheckStillTrusted(*certificate_, absl::Now());
+    if (!denial_.ok()) return;
   }
   absl::StatusOr<std::shared_ptr<Caller>> caller = resources.roster.Identify(peer_);
   denial_ = caller.status();

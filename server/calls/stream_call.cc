@@ -5,31 +5,70 @@
 #include <memory>
 #include <utility>
 
+#include "core/requests/delimited.h"
 #include "core/requests/request_checks.h"
 #include "core/status_macros.h"
 
 namespace randen {
 namespace {
 
-// A stream's generator, beside its call.
+// The memory of a stream's generator, which kCallBytes doesn't include.
 constexpr uint64_t kStreamBytes = 4 << 10;
 // With this many pieces under way, a costly draw keeps three workers busy while one piece is sent.
 constexpr size_t kMostPieces = 4;
+// Long arrays are cut into messages of this size, so that a client can copy one while it is still
+// in the CPU's cache, and while the next is on its way.
+constexpr size_t kCutBytes = 1 << 20;
+
+using Messages = StreamCall::Messages;
+
+// The StreamDrawResponse of a result whose draw has put one field in `encoded`.
+absl::Cord SerializeWith(const AnyResult& result, const absl::Cord& encoded) {
+  const int field = result.response_case();
+  const auto* const kind = AnyResult::descriptor()->FindFieldByNumber(field);
+  absl::Cord response = AnyResult::GetReflection()->GetMessage(result, kind).SerializeAsCord();
+  response.Append(encoded);
+  return Delimited(v1::StreamDrawResponse::kResultFieldNumber,
+                   Delimited(field, std::move(response)));
+}
+
+// Draws the piece that the stream planned last, and encodes it. That gives one message, or several
+// if it is a long array of a sample's indices.
+absl::StatusOr<Messages> DrawMessages(ResultStream& stream, bool as_bytes,
+                                      Drawer::Cancelled cancelled) {
+  google::protobuf::Arena arena;
+  auto& response = *google::protobuf::Arena::Create<v1::StreamDrawResponse>(&arena);
+  AnyResult& result = *response.mutable_result();
+  absl::Cord encoded;
+  RANDEN_RETURN_IF_ERROR(stream.Next(result, cancelled, {}, &encoded));
+  if (!encoded.empty()) return Messages{SerializeWith(result, encoded)};
+  // On the wire, a GetBytesResponse is a StreamBytesResponse.
+  if (as_bytes) return Messages{result.get_bytes().SerializeAsCord()};
+
+  const absl::Cord array = result.sample().packed().data();
+  if (array.size() <= kCutBytes || !result.sample().items().empty()) {
+    return Messages{response.SerializeAsCord()};
+  }
+  Messages messages;
+  for (size_t at = 0; at < array.size(); at += kCutBytes) {
+    result.mutable_sample()->mutable_packed()->set_data(array.Subcord(at, kCutBytes));
+    messages.push_back(response.SerializeAsCord());
+  }
+  return messages;
+}
 
 }  // namespace
 
 StreamCall::StreamCall(Arrival arrival, absl::AnyInvocable<void(const absl::Cord&)> send)
     : Call(std::move(arrival)),
-      kind_(method_.descriptor->input_type() == v1::StreamBytesRequest::descriptor()
-                ? StreamKind::kBytes
-                : StreamKind::kDraw),
+      is_bytes_(method_.descriptor->input_type() == v1::StreamBytesRequest::descriptor()),
       send_(std::move(send)) {}
 
 void StreamCall::Begin() {
   if (const absl::Status admitted = Admit(); !admitted.ok()) return Stop(admitted);
   generator_memory_ = resources().memory.requests.Take(share(), kStreamBytes);
   if (generator_memory_ == nullptr) return Stop(client_->Refuse(resources().memory.requests));
-  if (kind_ == StreamKind::kDraw) MarkFinite();
+  if (!is_bytes_) MarkFinite();
   Follow(AttemptHere());
 }
 
@@ -47,7 +86,7 @@ absl::Status StreamCall::ReadRequest(Scratch::Use* scratch) {
   using google::protobuf::Arena;
   auto& request = *Arena::Create<v1::StreamDrawRequest>(&arena_.emplace());
   uint64_t piece_values = 0;
-  if (kind_ == StreamKind::kBytes) {
+  if (is_bytes_) {
     v1::StreamBytesRequest bytes;
     RANDEN_RETURN_IF_ERROR(Parse(bytes, scratch));
     if (!bytes.unbounded()) MarkFinite();
@@ -88,7 +127,7 @@ absl::StatusOr<Call::Need> StreamCall::DrawPiece(Scratch::Use* scratch) {
 
   caller().Spend(plan.cost.work, Now());
   RANDEN_ASSIGN_OR_RETURN(Messages messages,
-                          DrawMessages(*stream_, kind_, [this] { return cancelled(); }));
+                          DrawMessages(*stream_, is_bytes_, [this] { return cancelled(); }));
   pieces_.push_back({std::move(reply_memory_), std::move(messages)});
   draws_ahead_ =
       parsed_memory_ != nullptr && has_small_request() && plan.best_piece && !FitsOnLoop(plan.cost);
@@ -114,7 +153,8 @@ bool StreamCall::DrawAhead() {
       [this, drawn, part = *std::move(part),
        cost = plan->cost](Scratch::Use& scratch) mutable -> absl::Status {
         scratch.Grow(parsed_bytes_ + cost.scratch_bytes);
-        RANDEN_ASSIGN_OR_RETURN(*drawn, DrawMessages(part, kind_, [this] { return cancelled(); }));
+        RANDEN_ASSIGN_OR_RETURN(*drawn,
+                                DrawMessages(part, is_bytes_, [this] { return cancelled(); }));
         return absl::OkStatus();
       },
       [this, drawn, &piece = pieces_.back()](const absl::Status& status) {
@@ -128,7 +168,7 @@ bool StreamCall::DrawAhead() {
 
 void StreamCall::Deliver(const absl::Status& status) {
   // StreamBytes sends no empty chunk, but drawing one checks the session.
-  if (!status.ok() || (kind_ == StreamKind::kBytes && stream_->total() == 0)) return Stop(status);
+  if (!status.ok() || (is_bytes_ && stream_->total() == 0)) return Stop(status);
   has_sent_ = true;
   Continue();
 }
@@ -153,7 +193,7 @@ void StreamCall::Continue() {
   send_(pieces_.front().messages.front());
 }
 
-// The status may wait for the client, and the generator's keys shouldn't.
+// The status may long stay unsent, so the generator and its keys are freed first.
 void StreamCall::Stop(const absl::Status& status) {
   stream_.reset();
   pieces_.clear();

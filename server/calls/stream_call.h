@@ -6,7 +6,6 @@
 #include "core/requests/result_stream.h"
 #include "google/protobuf/arena.h"
 #include "server/calls/call.h"
-#include "server/calls/piece.h"
 
 namespace randen {
 
@@ -14,6 +13,8 @@ namespace randen {
 // costly ones ahead of that.
 class StreamCall final : public Call {
  public:
+  using Messages = std::list<absl::Cord>;
+
   // `send` gets one message at a time, each after OnSent for the last.
   StreamCall(Arrival arrival, absl::AnyInvocable<void(const absl::Cord&)> send);
 
@@ -29,7 +30,7 @@ class StreamCall final : public Call {
   void Begin() override;
   absl::StatusOr<Need> Attempt(Scratch::Use* scratch) override;
   void Deliver(const absl::Status& status) override;
-  // A fresh order that broke off would have to start again.
+  // A stream that has begun is not refused memory, since a fresh shuffle can't be resumed.
   bool IsPatient() const override { return has_sent_; }
 
   absl::Status ReadRequest(Scratch::Use* scratch);
@@ -40,7 +41,8 @@ class StreamCall final : public Call {
   void Continue();
   void Stop(const absl::Status& status);
 
-  const StreamKind kind_;
+  // Whether the method is StreamBytes.
+  const bool is_bytes_;
   absl::AnyInvocable<void(const absl::Cord&)> send_;
   Budget::Lease generator_memory_;
   // It holds the parsed request.

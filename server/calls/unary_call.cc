@@ -42,8 +42,8 @@ absl::StatusOr<Call::Need> UnaryCall::Attempt(Scratch::Use* scratch) {
 }
 
 absl::StatusOr<Call::Need> UnaryCall::PlanAndDraw(Scratch::Use* scratch) {
-  // The calls before it in the queue may have used the quota up.
-  if (scratch != nullptr) RANDEN_RETURN_IF_ERROR(caller().CheckQuota(Now()));
+  // Other calls may have used the quota up while this one waited for a worker or for memory.
+  if (has_waited()) RANDEN_RETURN_IF_ERROR(caller().CheckQuota(Now()));
   if (!parsed_) {
     parsed_.emplace();
     parsed_->request = method_.request_prototype->New(&parsed_->arena);

@@ -13,12 +13,19 @@ using http2::Error;
 using http2::kHeaderBytes;
 using http2::Type;
 
-// Enough to share a system call, and few enough to be answered in one turn of the loop.
+// Receive starts this many calls at most. They can share a system call, and still be answered in
+// one turn of the loop.
 constexpr int kCallsAtOnce = 32;
 // What gRPC takes to keep a frame, beside its payload.
 constexpr uint64_t kFrameOverhead = 64;
 // Twice what gRPC accepts, so that it refuses a call with long headers and we keep the connection.
 constexpr size_t kMaxHeaderBlockBytes = 32 << 10;
+// gRPC keeps each piece of a frame in an allocation of its own, which no budget counts. So only the
+// first and the last piece may be smaller than this.
+constexpr size_t kLeastPieceBytes = 4 << 10;
+static_assert(kLeastPieceBytes <= Protocol::kLookahead);
+// While a client reads nothing, gRPC would queue thousands of acknowledgements, also uncounted.
+constexpr int kMostAcksOwed = 128;
 constexpr int kPrefixBytes = 5;
 constexpr size_t kRememberedEndings = 128;
 
@@ -71,6 +78,8 @@ size_t Gate::Receive(std::string_view bytes, Sink grpc) {
       if (frame.type == Type::kData) SendCancels(grpc);
       frame_ = frame;
       frame_left_ = kHeaderBytes + frame.length;
+    } else if (rest.size() < std::min(frame_left_, kLeastPieceBytes)) {
+      break;
     }
     const std::string_view piece = rest.substr(0, frame_left_);
     rest.remove_prefix(piece.size());
@@ -81,7 +90,7 @@ size_t Gate::Receive(std::string_view bytes, Sink grpc) {
   return bytes.size() - rest.size();
 }
 
-// gRPC itself checks the sizes and the contents of the frames that hold no call's bytes.
+// What is not checked here of a control frame's size and contents is left to gRPC.
 std::optional<Gate::Violation> Gate::Check(const http2::Header& frame) const {
   const auto unless = [](bool holds, std::string_view reason, Error error = Error::kProtocol) {
     return holds ? std::nullopt : std::optional<Violation>({error, reason});
@@ -122,6 +131,10 @@ std::optional<Gate::Violation> Gate::Check(const http2::Header& frame) const {
       if (frame.length > 1024) return unless(false, "SETTINGS is above 1 KiB", Error::kFrameSize);
       [[fallthrough]];
     case Type::kPing:
+      if (acks_owed_ == kMostAcksOwed) {
+        return unless(false, "too many SETTINGS and PING frames", Error::kEnhanceYourCalm);
+      }
+      [[fallthrough]];
     case Type::kGoAway:
       return unless(frame.stream == 0, "a frame of the connection names a stream");
     case Type::kPushPromise:
@@ -135,6 +148,9 @@ bool Gate::Enter(const http2::Header& frame, std::string_view payload, int& star
   if (frame.type == Type::kSettings) {
     if (payload.size() < frame.length) return false;
     table_size_ = http2::TableSizeAfter(payload.substr(0, frame.length), table_size_);
+  }
+  if (frame.type == Type::kSettings || frame.type == Type::kPing) {
+    acks_owed_ += !frame.has(http2::kAck);
   }
   if (frame.type == Type::kHeaders && !StartCall(frame, payload, started)) return false;
   if (frame.type == Type::kHeaders || frame.type == Type::kContinuation) {
@@ -154,7 +170,7 @@ bool Gate::StartCall(const http2::Header& frame, std::string_view payload, int& 
   const uint64_t memory = kCallBytes + frame.length + FieldMemory(frame, payload);
   const bool served = frame.stream <= last_served_;
   const bool admitted = served && host_.Hold(memory_ + memory);
-  // The calls before it may be over in a moment.
+  // The calls that were just started may soon free their memory, so this one is tried again.
   if (!admitted && started > 0) return false;
   last_stream_ = frame.stream;
   ++started;
@@ -173,7 +189,7 @@ bool Gate::StartCall(const http2::Header& frame, std::string_view payload, int& 
 // Each piece goes to gRPC by itself, so that a call keeps no other call's bytes in memory.
 void Gate::Pass(std::string_view piece, size_t header_bytes, Sink grpc) {
   if (header_block_ != 0 && frame_.has(http2::kEndHeaders)) {
-    // The block ends with a frame of ours instead.
+    // END_HEADERS moves to a further frame, which holds the gate's own header.
     char frames[kHeaderBytes + http2::kMaxFrameBytes + 32];
     char* end = std::ranges::copy(piece, frames).out;
     if (header_bytes != 0) frames[4] = static_cast<char>(frame_.flags & ~http2::kEndHeaders);
@@ -283,6 +299,7 @@ void Gate::Tick(int stall_seconds, bool in_the_way, bool stuck) {
       call.idle_seconds = 0;
     }
     const bool stalled = ++call.idle_seconds > stall_seconds;
+    // EndingOf could not remember more, so the rest wait for the next tick.
     if (ended.size() == kRememberedEndings) continue;
     if (call.wanted != 0 && stuck) {
       ended.emplace_back(stream, host_.RefuseMemory());
@@ -298,8 +315,9 @@ void Gate::Tick(int stall_seconds, bool in_the_way, bool stuck) {
 
 void Gate::Refuse(uint32_t stream, const absl::Status& status) {
   const auto call = calls_.find(stream);
-  // Once a response has begun, a status could land in the middle of a message. Clients take this
-  // reset for RESOURCE_EXHAUSTED. The other one stops an upload.
+  // Once a response has begun, a status could land in the middle of a message. So the call is
+  // only reset, with the error that clients report as RESOURCE_EXHAUSTED. After a status, a reset
+  // with no error tells the client to stop its upload.
   const bool answered = call != calls_.end() && call->second.answered;
   if (!answered) own_frames_ += http2::StatusResponse(stream, status, table_size_);
   own_frames_ += http2::Reset(stream, answered ? Error::kEnhanceYourCalm : Error::kNone);
@@ -358,6 +376,7 @@ void Gate::OnSent() {
 
 Output Gate::Send(const Output& frames) {
   greeted_ = writing_ = true;
+  acks_owed_ = 0;
   Output kept;
   const auto keep = [&](std::string_view part) {
     if (kept.empty() || kept.back().end() != part.begin()) return kept.push_back(part);

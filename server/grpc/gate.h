@@ -52,14 +52,15 @@ class Gate {
   Gate(Host& host, uint64_t max_request_bytes)
       : host_(host), max_request_bytes_(max_request_bytes) {}
 
-  // Takes what follows the preface, and returns how many bytes. It stops before a frame of which it
-  // has seen too little, after a few calls, which should be answered first, and at a violation.
+  // Takes the bytes that follow the preface, and returns how many it took. It stops early if too
+  // little of a frame has come, if it has started several calls, or at a violation.
   size_t Receive(std::string_view bytes, Sink grpc);
   // Whether Receive has bytes for gRPC even if it is given none.
   bool has_cancels() const { return !cancels_.empty() && AtFrameBoundary(); }
   // Whether the client has broken the protocol. The connection must then end, with Farewell.
   bool violated() const { return violation_.has_value(); }
-  // Whether to receive nothing before OnSent. gRPC keeps a refused call until then, uncounted.
+  // Whether Receive must not be called before OnSent. gRPC keeps a refused call until its write has
+  // finished, and no budget counts that call.
   bool must_wait() const { return must_wait_; }
 
   // Takes whole frames from gRPC, and returns the parts to send.
@@ -76,8 +77,9 @@ class Gate {
   // The own frames, and a last GOAWAY.
   std::string Farewell(std::string_view reason);
 
-  // Call it each second. It ends requests that have made no progress for `stall_seconds`, and
-  // paused replies too if they are `in_the_way`. It refuses waiting requests if they are `stuck`.
+  // Call it each second. It ends requests that have made no progress for `stall_seconds`. It also
+  // ends replies that have been paused for that long, if the connection is `in_the_way` of a client
+  // that waits for memory. If the client is `stuck`, it refuses the requests that wait for memory.
   void Tick(int stall_seconds, bool in_the_way, bool stuck);
 
   // The status that the client got, if the gate has lately ended the call.
@@ -127,7 +129,8 @@ class Gate {
   absl::Status StartMessage(Call& call);
   void StartUploads();
   void StopWaiting(uint32_t stream, Call& call);
-  // Returns whether to send the frame. The words are the start of a control frame's payload.
+  // Returns whether to send the frame. The words are the first 8 bytes of a control frame's
+  // payload.
   bool NoteSent(const http2::Header& frame, uint32_t first_word, uint32_t second_word);
   void Refuse(uint32_t stream, const absl::Status& status);
   void Remember(uint32_t stream, absl::StatusCode code);
@@ -139,10 +142,13 @@ class Gate {
   absl::btree_map<uint32_t, Call> calls_;
   size_t unanswered_ = 0;
   size_t waiting_ = 0;
-  // What the host holds, the part of it that is reserved, and the part of calls that have ended.
+  // The memory that the host holds. Part of it is set aside for large requests, and part belongs to
+  // ended calls that gRPC still keeps.
   uint64_t memory_ = 0;
   uint64_t reserved_ = 0;
   uint64_t ended_ = 0;
+  // The SETTINGS and PING frames that have come since gRPC last wrote.
+  int acks_owed_ = 0;
   uint32_t table_size_ = http2::kDefaultTableSize;
   uint32_t last_stream_ = 0;
   // gRPC ignores the streams after the one that its GOAWAY names.

@@ -146,6 +146,32 @@ TEST_F(GateTest, PassesFramesOnHoweverTheyAreCut) {
   EXPECT_EQ(gate_.TakeOwnFrames().size(), 0);
 }
 
+TEST_F(GateTest, AFrameThatArrivesInTinyPiecesReachesGrpcInAFew) {
+  Receive(Headers(1) + Announce(1, 60'000));
+  const std::string frame = Data(1, http2::kMaxFrameBytes);
+  std::string passed;
+  int pieces = 0;
+  for (size_t at = 0; at < frame.size(); at += 24) {
+    const std::string piece = Receive(frame.substr(at, 24));
+    pieces += !piece.empty();
+    passed += piece;
+  }
+  EXPECT_EQ(passed, frame);
+  EXPECT_LE(pieces, 6);
+}
+
+TEST_F(GateTest, AcknowledgementsCantPileUpInGrpc) {
+  const std::string both = http2::Ping() + Frame(Type::kSettings, 0, 0, "");
+  for (int i = 0; i < 1000; ++i) {
+    Receive(both);
+    Send(Frame(Type::kSettings, http2::kAck, 0, ""));
+  }
+  for (int i = 0; i < 64; ++i) Receive(both);
+  EXPECT_FALSE(gate_.violated());
+  EXPECT_EQ(Receive(both), "");
+  EXPECT_THAT(gate_.Farewell(""), HasSubstr("too many SETTINGS and PING frames"));
+}
+
 TEST_F(GateTest, ACallEndsWithItsStatusOrAResetFromEitherSide) {
   Receive(Headers(1) + Headers(3) + Headers(5));
   Send(Headers(1) + Frame(Type::kData, 0, 1, "reply"));

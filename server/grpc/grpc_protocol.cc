@@ -22,7 +22,7 @@ using grpc_event_engine::experimental::Slice;
 constexpr uint64_t kOwnMemory = kCallBytes + kFreeRequestBytes;
 // A client that leaves this much of the gate's answers unread is not read from either.
 constexpr size_t kMostOwnFrames = 4 << 10;
-// Past it, a client waits.
+// gRPC announces this limit, and clients then queue their further calls.
 constexpr int kMaxCallsPerConnection = 2048;
 
 constexpr std::string_view kWrongProtocol =

@@ -28,17 +28,17 @@ class GrpcProtocol final : public Protocol, private Gate::Host {
   // The server that is given the connections must have these.
   static void SetLimits(grpc::ServerBuilder& builder, const MemoryPlan& plan);
 
-  // That of a call's connection, which the result keeps. Null if it has closed. Thread-safe.
+  // The protocol of a call's connection, or null if that has closed. The result keeps the
+  // connection alive. Thread-safe.
   static std::shared_ptr<GrpcProtocol> Of(const grpc::CallbackServerContext& call,
                                           const Connections& connections);
 
-  // The status that the client got for a call for which that is null.
+  // The status that the client got for a call for which Of returns null.
   static absl::StatusCode EndingOfUntraced(const grpc::CallbackServerContext& call);
 
   const Gate& gate() const { return gate_; }
   Client& client() { return client_; }
-  // For a call that gRPC reports as cancelled. It finds the status that the client got.
-  // Thread-safe.
+  // Stops a call that gRPC reports as cancelled, with the status that its client got. Thread-safe.
   void Cancel(const grpc::CallbackServerContext& context, std::shared_ptr<Call> call);
 
   // Runs `step` at once on the connection's loop, and posts it from another thread.

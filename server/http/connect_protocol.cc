@@ -148,7 +148,8 @@ class ConnectProtocol final : public HttpProtocol {
     });
   }
 
-  // The call may still wait for its turn. The connection ends, so that such calls can't pile up.
+  // Answers a call that has passed its deadline. The call stays in its queue until its turn, so the
+  // connection is ended, or a client could pile such calls up.
   void Abandon() {
     timer_.reset();
     std::exchange(call_, nullptr)->Cancel(absl::StatusCode::kDeadlineExceeded);
@@ -205,7 +206,10 @@ class ConnectProtocol final : public HttpProtocol {
     CancelTimer();
     client_.OnClosed();
     memory_.reset();
-    if (call_ != nullptr) std::exchange(call_, nullptr)->Cancel(absl::StatusCode::kUnavailable);
+    if (call_ == nullptr) return;
+    using enum absl::StatusCode;
+    std::exchange(call_, nullptr)
+        ->Cancel(connection_.socket().hung_up() ? kCancelled : kUnavailable);
   }
 
   Budget& requests() const { return client_.resources().memory.requests; }

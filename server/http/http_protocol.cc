@@ -47,7 +47,7 @@ void HttpProtocol::Reply(int http_status, std::string_view content_type, const a
   request.body.Clear();
   is_last_reply_ = draining_ || !parser_.done() || !request.keep_alive;
   reply_head_ =
-      absl::StrCat("HTTP/1.1 ", http_status, http_status == 200 ? " OK" : " ",
+      absl::StrCat(http_status, http_status == 200 ? " OK" : " ",
                    "\r\nContent-Type: ", content_type, "\r\nContent-Length: ", body.size(),
                    "\r\nCache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\nConnection: ",
                    is_last_reply_ ? "close\r\n" : "keep-alive\r\n", headers, "\r\n");
@@ -56,11 +56,22 @@ void HttpProtocol::Reply(int http_status, std::string_view content_type, const a
   connection_.Wake();
 }
 
+// TCP shows a client that has gone just like one that has only closed its sending side. So such a
+// client is sent the bytes that start every reply early, which breaks the socket if it has gone.
+bool HttpProtocol::HasOutput() const {
+  if (state_ == State::kWorking) return !version_sent_ && connection_.socket().hung_up();
+  return !sending_ && (state_ == State::kReplying || owes_continue_);
+}
+
 Output HttpProtocol::TakeOutput() {
+  Output output;
+  if (!version_sent_) output.push_back("HTTP/1.1 ");
+  version_sent_ = state_ == State::kWorking;
   owes_continue_ = false;
-  if (state_ != State::kReplying) return {"HTTP/1.1 100 Continue\r\n\r\n"};
+  if (state_ == State::kBody) output.push_back("100 Continue\r\n\r\n");
+  if (state_ != State::kReplying) return output;
   sending_ = true;
-  Output output = {reply_head_};
+  output.push_back(reply_head_);
   for (const std::string_view chunk : reply_body_.Chunks()) output.push_back(chunk);
   return output;
 }

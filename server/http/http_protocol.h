@@ -18,7 +18,7 @@ class HttpProtocol : public Protocol {
   HttpProtocol(Connection& connection, int stall_seconds)
       : connection_(connection), stall_seconds_(stall_seconds) {}
 
-  // Each of these two must lead to Reply, or the first to ReadBody, at once or later.
+  // OnHead must lead to ReadBody or Reply, and OnRequest to Reply, at once or later.
   virtual void OnHead(HttpRequest& request) = 0;
   virtual void OnRequest(HttpRequest& /*request*/) {}
   // Runs as a body in chunks grows. It may call Reply.
@@ -28,8 +28,7 @@ class HttpProtocol : public Protocol {
   virtual void OnReplySent() {}
 
   void ReadBody();
-  // `headers` are whole lines. The connection ends after a reply to a request that is not read
-  // whole.
+  // `headers` are whole lines. If the request has not been read whole, the connection then ends.
   void Reply(int http_status, std::string_view content_type, const absl::Cord& body,
              std::string_view headers = "");
 
@@ -46,9 +45,7 @@ class HttpProtocol : public Protocol {
 
   bool CanReceive() const override { return state_ == State::kHead || state_ == State::kBody; }
   size_t Receive(std::string_view bytes) override;
-  bool HasOutput() const override {
-    return !sending_ && (state_ == State::kReplying || owes_continue_);
-  }
+  bool HasOutput() const override;
   Output TakeOutput() override;
   void OnSent() override;
 
@@ -58,7 +55,8 @@ class HttpProtocol : public Protocol {
   std::string reply_head_;
   absl::Cord reply_body_;
   bool owes_continue_ = false;
-  // Whether the connection has taken the reply.
+  // Whether the connection has taken the first bytes of the next reply, and whether all of it.
+  bool version_sent_ = false;
   bool sending_ = false;
   bool draining_ = false;
   bool is_last_reply_ = false;

@@ -46,7 +46,7 @@ class RequestParser::Beast final : public http::basic_parser<true> {
   void on_header_impl(Error& error) override {
     request.keep_alive = keep_alive();
     if (!chunked()) request.body_bytes = content_length().value_or(0);
-    // With any other, a proxy and we might disagree on where the body ends.
+    // With any other encoding, a proxy and we might disagree on where the body ends.
     if (transfer_encoding_ != (chunked() ? "chunked" : ""))
       error = http::error::bad_transfer_encoding;
   }

@@ -15,8 +15,8 @@
 namespace randen {
 namespace {
 
-// Without a lease, one step is sent at a time. With that as its limit, the kernel reports room once
-// half a step is left.
+// A socket without a lease sends this much at a time. It is also the kernel's limit for that
+// socket, so the kernel reports room once half of it is left.
 constexpr size_t kStep = 6 << 10;
 constexpr size_t kDrained = kStep / 2;
 constexpr size_t kOwnBytes = kDrained + kStep;
@@ -54,7 +54,8 @@ size_t Backlog::Allow(size_t wanted, Share share) {
   return waiting_ ? 0 : step;
 }
 
-// Clients that never read would soon hold the whole budget, so they get only its first part.
+// Clients that never read would soon hold the whole budget. So until a client has shown that it
+// reads, it gets a lease only while the budget has more room than it has in use.
 Budget::Lease Backlog::TakeLease(Share share) const {
   if (sent_ < kProofOfReading && budget_->used() > budget_->Room(share)) return nullptr;
   return budget_->Take(share, kLeasedBytes);

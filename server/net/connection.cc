@@ -58,7 +58,7 @@ void Connection::OnReady(uint32_t events) {
 }
 
 void Connection::Wake() {
-  if (state_ == State::kOpen && !CanSend() && !CanReceive()) return;
+  if (state_ == State::kOpen && !HasWork()) return;
   if (!std::exchange(pump_posted_, true))
     loop_.Post(share_, [self = shared_from_this()] { self->Pump(); });
 }
@@ -72,7 +72,7 @@ void Connection::Pump() {
   }
   if (!status.ok()) Close();
   pump_posted_ = false;
-  if (CanSend() || CanReceive()) Wake();
+  if (HasWork()) Wake();
   NoteActivity();
 }
 
@@ -95,7 +95,14 @@ absl::Status Connection::Handshake() {
   return absl::OkStatus();
 }
 
+// A protocol that is busy with a call reads nothing, and so would not find that its client has
+// gone.
+bool Connection::IsDeserted() const {
+  return state_ == State::kOpen && socket_.broken() && !protocol_->CanReceive();
+}
+
 absl::Status Connection::Exchange() {
+  if (IsDeserted()) return absl::UnavailableError("the client has gone");
   // gRPC writes one reply at once and gathers the rest meanwhile, so a second write often follows.
   for (int i = 0; i < 2 && CanSend(); ++i) RANDEN_RETURN_IF_ERROR(Send());
   if (!CanReceive()) return absl::OkStatus();
@@ -189,7 +196,8 @@ void Connection::CheckForStall() {
   OnReady(EPOLLOUT);
 }
 
-// It runs on the share that the connection began with, so a greeting that waits is read first.
+// The task is queued behind the connection's first read, so a client whose greeting has arrived is
+// not taken for a silent one.
 void Connection::EvictIfIdle(Stage stage) {
   Post({Share::kStranger, share_.connection}, [this, stage] {
     if (state_ == State::kLingering || state_ == State::kClosed) return;

@@ -64,11 +64,11 @@ class Connection final : public std::enable_shared_from_this<Connection>, privat
   // Received and sent, since the handshake.
   uint64_t bytes_moved() const { return bytes_moved_; }
 
-  // Looks at the protocol again soon.
+  // Asks the protocol again soon whether it can send or receive.
   void Wake();
   void NoteCall();
   void NoteSignOfReading() { silent_seconds_ = 0; }
-  // Sends the bytes, unless others still wait, and ends the connection.
+  // Ends the connection. It sends these bytes first, unless earlier output is still unsent.
   void Leave(std::string_view last_bytes);
 
  private:
@@ -83,6 +83,8 @@ class Connection final : public std::enable_shared_from_this<Connection>, privat
   absl::Status Receive();
   bool CanSend() const;
   bool CanReceive() const;
+  bool IsDeserted() const;
+  bool HasWork() const { return CanSend() || CanReceive() || IsDeserted(); }
   absl::Status WatchSocket(bool for_room);
   bool IsActive() const;
   void NoteActivity();

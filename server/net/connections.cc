@@ -115,7 +115,8 @@ bool Connections::SetStage(Connection& connection, Stage stage) {
   const Share share = connection.share();
   absl::ReleasableMutexLock lock(mutex_);
   slots_.Set(share, stage, std::min(connection.idle_since(), Now()));
-  // Whose a connection is comes out only with its handshake, before any byte has moved.
+  // Only a new connection is checked. Its caller is known after the handshake, before any byte
+  // moves.
   while (connection.bytes_moved() == 0 && slots_.TakesTooMany(share.caller, cap())) {
     if (Evict(&Slots::ChooseIdleCaller)) continue;
     slots_.Remove(share.connection);

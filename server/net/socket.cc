@@ -44,7 +44,8 @@ Socket::Socket(Descriptor descriptor, openssl::Session tls, Budget& memory)
 }
 
 void Socket::NoteEvents(uint32_t events) {
-  hung_up_ |= (events & (EPOLLRDHUP | EPOLLHUP | EPOLLERR)) != 0;
+  broken_ |= (events & (EPOLLHUP | EPOLLERR)) != 0;
+  hung_up_ |= (events & EPOLLRDHUP) != 0 || broken_;
   // TLS may have to send before it can receive.
   may_have_input_ |= (events & EPOLLIN) != 0 || hung_up_ || (tls_ && full_);
   may_have_room_ = true;

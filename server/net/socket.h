@@ -13,8 +13,8 @@
 
 namespace randen {
 
-// A connected socket that never blocks, with or without TLS. After an error, which the client's
-// closing is too, it is of no more use. Not thread-safe.
+// A connected socket that never blocks, with or without TLS. The client's closing counts as an
+// error, and after any error the socket is of no more use. Not thread-safe.
 class Socket {
  public:
   Socket() = default;
@@ -34,6 +34,9 @@ class Socket {
   bool may_have_room() const { return may_have_room_; }
   // Whether the last step found no room to send.
   bool full() const { return full_; }
+  // A client that has hung up sends no more, but may still read. If the socket is broken, it can't.
+  bool hung_up() const { return hung_up_; }
+  bool broken() const { return broken_; }
 
   // Returns whether the handshake is over. A plain socket only waits for a first byte.
   absl::StatusOr<bool> Handshake();
@@ -42,7 +45,7 @@ class Socket {
 
   // These return how many bytes they moved, and 0 if they must wait for the socket.
   absl::StatusOr<size_t> Read(std::span<char> buffer);
-  // It removes what it has sent. What it hasn't must be offered again.
+  // Removes from `data` what it has sent. The rest must be offered again.
   absl::StatusOr<size_t> Write(Output& data, Share share);
 
   // Has the kernel drop what is unsent when the socket is closed, rather than keep trying.
@@ -66,6 +69,7 @@ class Socket {
   bool may_have_input_ = true;
   bool may_have_room_ = true;
   bool hung_up_ = false;
+  bool broken_ = false;
   bool full_ = false;
 };
 

@@ -4,6 +4,7 @@ import base64
 import gzip
 import http.client
 import json
+import signal
 import subprocess
 import time
 
@@ -63,6 +64,7 @@ def test_curl_gets_what_grpc_gets_and_no_cache_may_keep_it(daemon):
         ("GetBytes", "{'size': 8}", {}, "POST", 400, "JSON"),
         ("GetBytes", "", {}, "POST", 400, "an empty request is {}"),
         ("GetBytes", b'{"\xff": 8}', {}, "POST", 400, "JSON"),
+        ("GetBytes", ('{"' + "€" * 1000 + '": 8}').encode(), {}, "POST", 400, "€€"),
         ("GetBytes", '{"session":' * 100_000, {}, "POST", 400, "'session'"),
         ("Shuffle", '{"items":' + "[" * 100_000, {}, "POST", 400, "JSON"),
         ("GetBytes", '{"size": 5000000}', {}, "POST", 400, "(max_bytes)"),
@@ -129,10 +131,11 @@ def test_a_body_whose_end_is_unclear_ends_the_connection(daemon, headers):
     assert b"200 OK" not in replies
 
 
-def test_pipelined_requests_are_answered_in_order(daemon):
+@pytest.mark.parametrize("address", ["connect_socket", "connect_address"])
+def test_pipelined_requests_are_answered_in_order_after_a_half_close(daemon, address):
     sizes = [3, 3 * MIB, 6, 30_000] * 5
     requests = b"".join(http_request("GetBytes", b'{"size":%d}' % size) for size in sizes)
-    with connect(daemon.connect_socket) as client:
+    with connect(getattr(daemon, address)) as client:
         client.sendall(requests)
         client.shutdown(1)
         replies = read_all(client).split(b"HTTP/1.1 200 OK")[1:]
@@ -170,6 +173,19 @@ def test_a_timeout_stops_a_batch_and_is_counted():
         assert code == grpc.StatusCode.DEADLINE_EXCEEDED
         eventually(lambda: total(daemon, "grpc_server_handled_total", grpc_code="DeadlineExceeded"))
         assert total(daemon, "randen_generated_items_total") < 1000 * 1000
+
+
+@pytest.mark.parametrize("address", ["connect_socket", "connect_address"])
+def test_a_client_that_hangs_up_cancels_its_call(address):
+    slow = json.dumps({"draws": [{"shuffle": {"size": 1_000_000, "count": 1000}}] * 1000})
+    with Daemon("--kernel=portable", connect=True) as daemon:
+        with connect(getattr(daemon, address)) as client:
+            # The client must be gone before its call can finish.
+            daemon.process.send_signal(signal.SIGSTOP)
+            client.sendall(http_request("Batch", slow.encode()))
+        daemon.process.send_signal(signal.SIGCONT)
+        eventually(lambda: total(daemon, "grpc_server_handled_total"))
+        assert total(daemon, "grpc_server_handled_total", grpc_code="Canceled") == 1
 
 
 def test_a_grpc_client_is_told_that_this_is_http_1(daemon):

@@ -1,13 +1,18 @@
+import base64
+import json
 import os
 import re
 import resource
 import signal
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
+from google.protobuf.json_format import MessageToJson
 from randen.v1 import random_pb2 as pb
 
 from tests.long.soak.abuses import raw_call, unread
+from tests.support.connect import BINARY, JSON, SERVICE, ConnectStub
 from tests.support.daemon import Daemon
 from tests.support.model.keys import key_id
 from tests.support.observe import eventually, failure, sanitized, total
@@ -41,7 +46,7 @@ def traces(daemon, secrets):
         name
         for name, secret in secrets.items()
         # Both ends are tried, because free() overwrites the start of a block.
-        if any(piece in memory for piece in (secret[:16], secret[16:32], secret[-16:]))
+        if any(piece and piece in memory for piece in (secret[:16], secret[16:32], secret[-16:]))
     ]
 
 
@@ -85,6 +90,25 @@ def test_a_reply_of_a_few_bytes_leaves_memory(size):
     with Daemon() as daemon:
         served = daemon.stub.GetBytes(pb.GetBytesRequest(size=size)).data
         eventually(lambda: served not in writable_memory(daemon), seconds=20)
+
+
+@pytest.mark.parametrize("content_type", [JSON, BINARY])
+def test_a_reply_and_a_seed_leave_memory_while_their_http_connection_stays_open(content_type):
+    seed = os.urandom(24).hex()
+    served = {"seed": seed.encode()}
+    with Daemon(connect=True) as daemon, ExitStack() as stack:
+        for size in (8, 48, 6000, 3_000_000):
+            request = pb.GetBytesRequest(session={"seed": seed}, size=size)
+            body = MessageToJson(request) if content_type == JSON else request.SerializeToString()
+            client = stack.enter_context(closing(ConnectStub(daemon.connect_socket).connect()))
+            client.request("POST", SERVICE + "GetBytes", body, {"Content-Type": content_type})
+            reply = client.getresponse().read()
+            if content_type == JSON:
+                served[f"{size} bytes as text"] = text = json.loads(reply)["data"].encode()
+                served[f"{size} bytes"] = base64.b64decode(text)
+            else:
+                served[f"{size} bytes"] = pb.GetBytesResponse.FromString(reply).data
+        assert_gone(daemon, served)
 
 
 def test_the_search_finds_a_reply_that_is_not_yet_sent():

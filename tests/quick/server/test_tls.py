@@ -1,7 +1,7 @@
 import shutil
 import ssl
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import grpc
 import pytest
@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from randen.v1 import random_pb2 as pb
 from randen.v1.random_pb2_grpc import RandomServiceStub
 
-from tests.long.soak.abuses import ENDLESS
+from tests.long.soak.abuses import ENDLESS, http_request
 from tests.long.soak.raw_client import RawClient, connect
 from tests.quick.server.starting import refused_start
 from tests.support.certificates import Authority
@@ -113,6 +113,21 @@ def test_open_streams_end_with_their_certificate_or_its_authority(ca, tmp_path):
         assert all(next(stays).data for _ in range(200))
         assert [gets_in(channel) for channel in channels] == [True, False, False]
         assert "authority was removed" in d.log() and "certificate has expired" in d.log()
+
+
+def test_a_handshake_that_outlasts_its_authority_gets_no_call(ca, tmp_path):
+    leaving = Authority(tmp_path, "leaving")
+    trusted = shutil.copy(leaving.cert, tmp_path / "clients.crt")
+    tls = ca.context(leaving.issue("orphan"), "http/1.1")
+    flags = [*ca.issue("server").server_flags(), f"--tls_client_ca={trusted}"]
+    with Daemon(*flags, connect=True) as daemon, connect(daemon.connect_address) as early:
+        eventually(lambda: total(daemon, "randen_connections") == 1)
+        shutil.copy(ca.cert, trusted)
+        eventually(lambda: "get the changed TLS files" in daemon.log())
+        with tls.wrap_socket(early, server_hostname="localhost") as late, suppress(ConnectionError):
+            late.sendall(http_request("GetBytes", b'{"size": 8}'))
+            # The daemon may close the connection before it has refused the call.
+            assert late.recv(12) in (b"HTTP/1.1 401", b"")
 
 
 def test_it_is_unready_while_its_certificate_or_every_authority_has_expired(ca, tmp_path):

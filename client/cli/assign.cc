@@ -60,8 +60,8 @@ absl::Status AssignList(const CommandLine& arguments) {
   Output output(arguments);
   std::vector<std::string_view> units;
   RANDEN_RETURN_IF_ERROR(ReadList(input, format, [&](const ListEntries& piece) -> absl::Status {
-    units.resize(piece.entries.size());
-    std::ranges::transform(piece.entries, units.begin(), &ListEntry::text);
+    units.resize(piece.entries().size());
+    std::ranges::transform(piece.entries(), units.begin(), &ListEntry::text);
     RANDEN_ASSIGN_OR_RETURN(const std::vector<uint64_t> chosen, draw.Assign(units, arms));
     for (size_t i = 0; i < units.size(); ++i) {
       output.WriteLine(units[i], '\t');

@@ -5,7 +5,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "client/cli/input.h"
-#include "client/cli/text.h"
 #include "core/status_macros.h"
 
 namespace randen::cli {
@@ -34,7 +33,7 @@ absl::StatusOr<Session> ReadToken(std::string_view token) {
   if (!token.starts_with('@')) return ParseToken(token);
   RANDEN_ASSIGN_OR_RETURN(Input input, Input::Open(token.substr(1)));
   RANDEN_ASSIGN_OR_RETURN(const WipedVector<char> text, input.ReadSecret());
-  return ParseToken(WithoutBom({text.data(), text.size()}));
+  return ParseToken({text.data(), text.size()});
 }
 
 }  // namespace

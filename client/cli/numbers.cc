@@ -78,17 +78,21 @@ absl::Status WriteValues(const Draw& draw, const v1::GetNumbersRequest& request,
 absl::Status ErrorOfRow(const Input& input, const ParameterRows& rows, absl::Status error) {
   if (!absl::IsInvalidArgument(error)) return error;
   v1::BatchRequest batch;
-  for (size_t row = 0; row < rows.lines.size(); ++row) AddTrial(rows.RequestOfRow(row), batch);
+  for (size_t row = 0; row < rows.cells.size(); ++row) AddTrial(rows.RequestOfRow(row), batch);
   RANDEN_ASSIGN_OR_RETURN(const v1::BatchResponse reply, Client::InProcess().Batch(batch));
   const auto bad = std::ranges::find_if(reply.results(), &v1::BatchResponse::Result::has_error);
   if (bad == reply.results().end()) return error;
-  return input.LineError(rows.lines[bad - reply.results().begin()], bad->error().message());
+  return input.LineError(rows.cells[bad - reply.results().begin()].line, bad->error().message());
 }
 
 absl::Status WriteValueOfEachRow(const CommandLine& arguments, const Draw& draw,
                                  const Parameters& parameters, Output& output) {
-  RANDEN_ASSIGN_OR_RETURN(Input input, Input::Open(arguments.Operand(1, "-")));
   std::optional<ValueShape> shape;
+  // If no parameter comes from a row, a wrong one is no row's fault, and an error without any rows.
+  if (parameters.columns.empty()) {
+    RANDEN_ASSIGN_OR_RETURN(shape, ShapeOf(parameters.request));
+  }
+  RANDEN_ASSIGN_OR_RETURN(Input input, Input::Open(arguments.Operand(1, "-")));
   const auto write = [&](const ParameterRows& rows) -> absl::Status {
     if (!shape) {
       RANDEN_ASSIGN_OR_RETURN(shape, ShapeOf(rows.RequestOfRow(0)));
@@ -101,7 +105,7 @@ absl::Status WriteValueOfEachRow(const CommandLine& arguments, const Draw& draw,
   return ReadParameterRows(arguments, input, parameters, [&](ParameterRows& rows) {
     absl::Status status = ErrorOfRow(input, rows, write(rows));
     if (!draw.session() || arguments.Has("per")) return status;
-    rows.request.set_offset(rows.request.offset() + rows.lines.size());
+    rows.request.set_offset(rows.request.offset() + rows.cells.size());
     return status;
   });
 }

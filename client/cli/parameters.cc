@@ -9,9 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "client/cli/distributions.h"
-#include "client/cli/lists/list.h"
 #include "client/cli/lists/number_column.h"
-#include "client/cli/lists/table.h"
 #include "client/cli/text.h"
 #include "core/status_macros.h"
 
@@ -47,12 +45,12 @@ absl::Status SetVector(std::string_view text, const ProtoField& parameter, Messa
   }
   RANDEN_ASSIGN_OR_RETURN(Input input, Input::Open(text.substr(1)));
   return ReadList(input, {}, [&](const ListEntries& piece) {
-    for (const ListEntry& entry : piece.entries) {
+    for (const ListEntry& entry : piece.entries()) {
       // Decimal commas would double the numbers. They stand beside another separator, or one a
       // line.
       const auto commas = std::ranges::count(entry.text, ',');
       const bool alone = commas == 1 && !absl::StrContains(entry.text, ' ') &&
-                         piece.entries.size() > 1 && parameter.name() != "covariance";
+                         piece.entries().size() > 1 && parameter.name() != "covariance";
       const bool mixed =
           alone || (commas > 0 && entry.text.find_first_of(";\t") != entry.text.npos);
       if (!mixed && AddNumbers(entry.text, parameter, message)) continue;
@@ -111,15 +109,11 @@ absl::Status AddCell(absl::StatusOr<Number> number, google::protobuf::RepeatedFi
   return std::move(number).status();
 }
 
-absl::Status SetUnits(const Input& input, const ListFormat& format, const TableRows& rows,
+absl::Status SetUnits(const Input& input, std::string_view column, std::span<const ListEntry> units,
                       v1::GetNumbersRequest& request) {
   request.clear_units();
-  for (size_t row = 0; row < rows.lines.size(); ++row) {
-    RANDEN_ASSIGN_OR_RETURN(const std::string_view unit, EntryOfRow(input, format, rows, row));
-    if (unit.empty()) {
-      return input.LineError(rows.lines[row],
-                             absl::StrCat("it has no id in column ", Quote(format.columns[0])));
-    }
+  for (const auto& [unit, line] : units) {
+    if (unit.empty()) return input.LineError(line, "it has no id in column " + Quote(column));
     request.add_units(unit);
   }
   return absl::OkStatus();
@@ -160,28 +154,29 @@ absl::Status ReadParameterRows(const CommandLine& arguments, Input& input,
                                               : ListFormat::Purpose::kUnits;
   RANDEN_ASSIGN_OR_RETURN(ListFormat format, ChosenListFormat(arguments, purpose, "per"));
   // The column of units, if there is one, comes before those of the parameters.
-  const size_t first = format.columns.size(), width = first + parameters.columns.size();
+  const size_t first = format.columns.size();
   format.columns.insert(format.columns.end(), parameters.columns.begin(), parameters.columns.end());
+  format.keeps_blanks = true;
   RANDEN_ASSIGN_OR_RETURN(const NumberColumn reader, NumberColumn::Chosen(arguments));
   std::vector<NumberColumn> readers(parameters.columns.size(), reader);
   ParameterRows parsed = {parameters, parameters.request};
   uint64_t last_line = 0;
-  return ReadTable(input, format, [&](const TableRows& rows) -> absl::Status {
+  return ReadList(input, format, [&](const ListEntries& rows) -> absl::Status {
+    parsed.cells = rows.entries();
     last_line = std::max(last_line, rows.header_line);
-    for (size_t row = 0; row < rows.lines.size() && rows.width == 1; ++row) {
-      // With one column, a missing value looks like a blank row. Skipping it would move the
-      // rest.
-      if (rows.lines[row] != ++last_line) return input.LineError(last_line, "it has no value");
+    for (size_t row = 0; row < parsed.cells.size() && rows.width == 1; ++row) {
+      // With one column, a missing value looks like a blank row. Skipping it would move the rest.
+      if (parsed.cells[row].line != ++last_line)
+        return input.LineError(last_line, "it has no value");
     }
-    const char separator = rows.SeenSeparator();
-    if (first != 0) RANDEN_RETURN_IF_ERROR(SetUnits(input, format, rows, parsed.request));
+    const char separator = rows.separator;
+    if (first != 0)
+      RANDEN_RETURN_IF_ERROR(SetUnits(input, format.columns[0], parsed.cells, parsed.request));
     for (size_t i = 0; i < readers.size(); ++i) {
       v1::GetNumbersRequest::Column& column = *parsed.request.mutable_each(i);
       column.clear_integers();
       column.clear_reals();
-      for (size_t row = 0; row < rows.lines.size(); ++row) {
-        const std::string_view cell = Trim(rows.cells[row * width + first + i]);
-        const uint64_t line = rows.lines[row];
+      for (const auto& [cell, line] : rows.columns[first + i]) {
         const absl::Status added =
             parameters.whole[i]
                 ? AddCell(readers[i].Integer(cell, separator, line), *column.mutable_integers())
@@ -192,7 +187,6 @@ absl::Status ReadParameterRows(const CommandLine& arguments, Input& input,
       }
       RANDEN_RETURN_IF_ERROR(readers[i].CheckMark(input, /*as_ratios=*/false));
     }
-    parsed.lines = rows.lines;
     return use(parsed);
   });
 }

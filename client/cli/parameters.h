@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -11,6 +10,7 @@
 #include "absl/status/statusor.h"
 #include "client/cli/command_line.h"
 #include "client/cli/input.h"
+#include "client/cli/lists/list.h"
 #include "proto/randen/v1/random.pb.h"
 
 namespace randen::cli {
@@ -35,8 +35,8 @@ struct ParameterRows {
   // Its `units` and `each` hold the rows. The rest of it is kept from one call of `use` to the
   // next.
   v1::GetNumbersRequest request;
-  // Where each row starts.
-  std::span<const uint64_t> lines;
+  // A cell of each row, which tells its line.
+  std::span<const ListEntry> cells;
 };
 
 // Hands out the table's rows as they arrive.

@@ -1,4 +1,6 @@
 // The commands about an Rng's record, whose format is in core/rng.
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdio>
 #include <optional>
@@ -62,8 +64,10 @@ absl::StatusOr<std::vector<std::string>> ReadingsOfRecord(std::string_view text)
 // A command line is public on its machine, so an exported record is better read from a file.
 absl::StatusOr<WipedVector<char>> GivenText(std::string_view operand) {
   if (operand != "-" && !absl::ConsumePrefix(&operand, "@")) {
-    if (absl::StrContains(operand, "randen"))
+    const bool is_file = access(std::string(operand).c_str(), F_OK) == 0;
+    if (absl::StrContains(operand, "randen") && !is_file) {
       return WipedVector<char>(operand.begin(), operand.end());
+    }
     return UsageError("RECORD is no record; to read one from a file, write @FILE");
   }
   RANDEN_ASSIGN_OR_RETURN(Input input, Input::Open(operand));

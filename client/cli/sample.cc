@@ -62,7 +62,8 @@ absl::Status OfferList(const CommandLine& arguments, Input& input, LineReservoir
   return ReadList(
       input, format,
       [&](const ListEntries& piece) {
-        reservoir.Offer(piece.entries.size(), [&](uint64_t k) { return piece.entries[k].text; });
+        reservoir.Offer(piece.entries().size(),
+                        [&](uint64_t k) { return piece.entries()[k].text; });
         return absl::OkStatus();
       },
       [&](const EntryBlock& block) {

@@ -90,10 +90,6 @@ std::string ProblemOfCodePoints(std::string_view unit) {
 
 }  // namespace
 
-std::string_view WithoutBom(std::string_view text) {
-  return absl::StripPrefix(text, "\xef\xbb\xbf");
-}
-
 std::string_view TrimUnicode(std::string_view text) {
   for (std::string_view rest = text; !rest.empty() && IsBlank(TakeCodePoint(rest));) text = rest;
   while (!text.empty()) {

@@ -5,10 +5,13 @@
 #include <string_view>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/strip.h"
 
 namespace randen::cli {
 
-std::string_view WithoutBom(std::string_view text);
+inline std::string_view WithoutBom(std::string_view text) {
+  return absl::StripPrefix(text, "\xef\xbb\xbf");
+}
 
 // Drops white space and invisible marks at both ends. Which those are is frozen: see
 // docs/reference/cli.md.

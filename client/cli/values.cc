@@ -107,7 +107,7 @@ absl::StatusOr<std::vector<std::string>> ChosenSymbols(const CommandLine& argume
   RANDEN_RETURN_IF_ERROR(arguments.Forbid("symbol", "can't be combined with --symbols"));
   RANDEN_ASSIGN_OR_RETURN(Input input, Input::Open(*arguments.Text("symbols")));
   RANDEN_RETURN_IF_ERROR(ReadList(input, {}, [&](const ListEntries& piece) {
-    for (const ListEntry& entry : piece.entries) symbols.emplace_back(entry.text);
+    for (const ListEntry& entry : piece.entries()) symbols.emplace_back(entry.text);
     return symbols.size() <= Alphabet::kMaxSize
                ? absl::OkStatus()
                : input.FileError(absl::StrCat("it has more than ", Alphabet::kMaxSize, " symbols"));

@@ -1,6 +1,7 @@
 #include "client/cli/lists/csv.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "absl/strings/str_replace.h"
@@ -10,9 +11,16 @@
 namespace randen::cli {
 namespace {
 
-const char* CellEnd(const char* next, char separator) {
-  while (*next != separator && (*next > '\r' || (*next != '\n' && *next != '\r'))) ++next;
-  return next;
+// Finds the next separator or line end, 16 bytes at a step.
+const char* CellEnd(const char* next, signed char separator) {
+  using Bytes = signed char __attribute__((ext_vector_type(16)));
+  using Flags = bool __attribute__((ext_vector_type(16)));
+  for (Bytes bytes;; next += sizeof bytes) {
+    std::memcpy(&bytes, next, sizeof bytes);
+    const auto ends = (bytes == separator) | (bytes == '\n') | (bytes == '\r');
+    const auto bits = __builtin_bit_cast(uint16_t, __builtin_convertvector(ends, Flags));
+    if (bits != 0) return next + std::countr_zero(bits);
+  }
 }
 
 // Returns null if there is none before `end`.
@@ -74,14 +82,14 @@ CsvResult ReadCsvRow(std::string_view text, char separator, bool quotes, CsvRow&
       bool escaped = false;
       const char* const close = ClosingQuote(start + 1, text.end(), escaped);
       if (close == nullptr) return CsvResult::kOpenQuote;
-      next = CellEnd(close + 1, separator);
-      wrapped = next == close + 1 || Trim({close + 1, next}).empty();
       uint64_t line_ends = 0;
       bool parted = false;
-      for (const char* byte = start + 1; byte != close; ++byte) {
-        parted |= *byte == separator;
-        if (*byte == '\n' || *byte == '\r') line_ends += LineEndSize(byte) == 1;
+      for (next = CellEnd(start + 1, separator); next <= close;
+           next = CellEnd(next + 1, separator)) {
+        parted |= *next == separator;
+        line_ends += *next != separator && LineEndSize(next) == 1;
       }
+      wrapped = next == close + 1 || Trim({close + 1, next}).empty();
       if (!wrapped && line_ends > 0) return CsvResult::kStrayQuote;
       if (wrapped) row.cells.emplace_back(std::string_view(start + 1, close), escaped);
       row.lines += line_ends;

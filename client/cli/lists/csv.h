@@ -39,8 +39,8 @@ enum class CsvResult {
   kStrayQuote,
 };
 
-// Reads the first row of `text`, which ends in LF. A quote that doesn't wrap its whole cell is part
-// of the cell, as writers of plain TSV mean it.
+// Reads the first row of `text`, which is the end of a block from Input. A quote that doesn't wrap
+// its whole cell is part of the cell, as writers of plain TSV mean it.
 CsvResult ReadCsvRow(std::string_view text, char separator, bool quotes, CsvRow& row);
 
 // Whether the row would also fit a table of that width if its quotes were text, such as ditto or

@@ -19,7 +19,7 @@ namespace {
 struct Gaps {
   void Add(const ListEntries& piece) {
     last_line = std::max(last_line, piece.header_line);
-    for (const ListEntry& entry : piece.entries) AddRun(entry.line, 1);
+    for (const ListEntry& entry : piece.entries()) AddRun(entry.line, 1);
   }
 
   // Adds `count` entries on consecutive lines.
@@ -33,17 +33,17 @@ struct Gaps {
   std::vector<uint64_t> positions;
 };
 
-absl::Status AddWeights(const Input& input, const ListEntries& piece,
-                        std::string_view ListEntry::* text, NumberColumn& column,
+// The weights are the piece's last column.
+absl::Status AddWeights(const Input& input, const ListEntries& piece, NumberColumn& column,
                         std::vector<double>& weights) {
-  for (const ListEntry& entry : piece.entries) {
-    const absl::StatusOr<double> weight = column.Real(entry.*text, piece.separator, entry.line);
+  for (const ListEntry& entry : piece.columns.back()) {
+    const absl::StatusOr<double> weight = column.Real(entry.text, piece.separator, entry.line);
     // The sampler judges what may be a zero with rounding.
     if (!weight.ok() || *weight < -1e-12 || !std::isfinite(*weight)) {
       return input.LineError(
           entry.line,
           absl::StrCat("the weight ",
-                       weight.ok() ? Excerpt(entry.*text) + " is negative or infinite"
+                       weight.ok() ? Excerpt(entry.text) + " is negative or infinite"
                                    : weight.status().message(),
                        piece.separator == 0 ? "; for a table, pass --weights-column NAME" : ""));
     }
@@ -63,10 +63,10 @@ absl::Status ReadListedItems(const CommandLine& arguments, Input& input, Gaps& g
   RANDEN_RETURN_IF_ERROR(ReadList(
       input, format,
       [&](const ListEntries& piece) {
-        for (const ListEntry& entry : piece.entries) items.lines.AddLine(entry.text);
+        for (const ListEntry& entry : piece.entries()) items.lines.AddLine(entry.text);
         gaps.Add(piece);
         if (!weighted) return absl::OkStatus();
-        return AddWeights(input, piece, &ListEntry::weight, column, items.weights);
+        return AddWeights(input, piece, column, items.weights);
       },
       [&](const EntryBlock& block) {
         items.padded |= block.padded;
@@ -87,7 +87,7 @@ absl::Status ReadWeightsFile(const CommandLine& arguments, const Input& items_in
   Gaps gaps;
   RANDEN_RETURN_IF_ERROR(ReadList(input, format, [&](const ListEntries& piece) {
     gaps.Add(piece);
-    return AddWeights(input, piece, &ListEntry::text, column, items.weights);
+    return AddWeights(input, piece, column, items.weights);
   }));
   if (items.weights.size() != items.lines.size()) {
     return absl::InvalidArgumentError(absl::StrCat(

@@ -110,7 +110,8 @@ absl::Status EntryError(const Input& input, const ListEntry& entry, std::string_
 
 absl::Status ReadLines(Input& input, const ListFormat& format, EntrySink use,
                        std::optional<BlockSink> whole) {
-  std::vector<ListEntry> entries;
+  ListEntries piece;
+  std::vector<ListEntry>& entries = piece.columns.emplace_back();
   const bool finds_total = format.purpose == Purpose::kItems && !format.no_total;
   for (uint64_t line = 0, place = 0, total_line = 0;;) {
     RANDEN_ASSIGN_OR_RETURN(const std::string_view block, input.NextTextBlock());
@@ -135,41 +136,19 @@ absl::Status ReadLines(Input& input, const ListFormat& format, EntrySink use,
     }
     if (entries.empty()) continue;
     total_line = finds_total && IsCalledTotal(entries.back().text) ? entries.back().line : 0;
-    RANDEN_RETURN_IF_ERROR(use({entries}));
+    RANDEN_RETURN_IF_ERROR(use(piece));
   }
-}
-
-absl::Status ReadColumn(Input& input, const ListFormat& format, EntrySink use) {
-  const size_t width = format.columns.size();
-  std::vector<ListEntry> entries;
-  return ReadTable(input, format, [&](const TableRows& rows) -> absl::Status {
-    entries.clear();
-    for (size_t row = 0; row < rows.lines.size(); ++row) {
-      RANDEN_ASSIGN_OR_RETURN(const std::string_view text, EntryOfRow(input, format, rows, row));
-      if (text.empty()) continue;
-      entries.emplace_back(text, rows.lines[row],
-                           width > 1 ? Trim(rows.cells[row * width + 1]) : "");
-    }
-    return use({entries, rows.SeenSeparator(), rows.header_line});
-  });
 }
 
 }  // namespace
 
-absl::StatusOr<std::string_view> EntryOfRow(const Input& input, const ListFormat& format,
-                                            const TableRows& rows, size_t row) {
-  const std::string_view cell = rows.cells[row * format.columns.size()];
-  const ListEntry entry = {
-      format.purpose == Purpose::kRawUnits ? absl::StripAsciiWhitespace(cell) : Trim(cell),
-      rows.lines[row]};
-  if (entry.text.empty()) return entry.text;
-  if (!rows.plain &&
-      (!ProblemOfText(entry.text).empty() || entry.text.find_first_of("\r\n") != cell.npos)) {
+absl::Status CheckCell(const Input& input, Purpose purpose, const ListEntry& entry, bool plain) {
+  if (!plain &&
+      (!ProblemOfText(entry.text).empty() || entry.text.find_first_of("\r\n") != entry.text.npos)) {
     return EntryError(input, entry, "has a line break inside it");
   }
-  const std::string problem = ProblemOfEntry(entry.text, format.purpose);
-  if (!problem.empty()) return EntryError(input, entry, problem);
-  return entry.text;
+  const std::string problem = ProblemOfEntry(entry.text, purpose);
+  return problem.empty() ? absl::OkStatus() : EntryError(input, entry, problem);
 }
 
 std::vector<Option> WithListOptions(std::vector<Option> options) {
@@ -205,7 +184,7 @@ absl::StatusOr<ListFormat> ChosenListFormat(const CommandLine& arguments, Purpos
 absl::Status ReadList(Input& input, const ListFormat& format, EntrySink use,
                       std::optional<BlockSink> whole) {
   if (format.columns.empty()) return ReadLines(input, format, use, whole);
-  return ReadColumn(input, format, use);
+  return ReadTable(input, format, use);
 }
 
 }  // namespace randen::cli

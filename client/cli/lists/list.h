@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -36,8 +35,10 @@ struct ListFormat {
   };
 
   Purpose purpose = Purpose::kText;
-  // None for a plain list. A second one gives ListEntry::weight.
+  // None for a plain list. The purpose is that of the first.
   std::vector<std::string_view> columns;
+  // Whether a row counts even if its cell in the first column is blank.
+  bool keeps_blanks = false;
   // What the user has said, by the options of these names.
   bool no_header = false, no_total = false;
   uint64_t header_line = 0;
@@ -52,13 +53,17 @@ absl::StatusOr<ListFormat> ChosenListFormat(const CommandLine& arguments,
 struct ListEntry {
   std::string_view text;
   uint64_t line = 0;
-  std::string_view weight;
 };
 
+// Some lines of a list, or some rows of a table.
 struct ListEntries {
-  std::span<const ListEntry> entries;
-  // Of a table; otherwise 0.
+  const std::vector<ListEntry>& entries() const { return columns[0]; }
+
+  // One for a plain list, or else the format's. They are equally long.
+  std::vector<std::vector<ListEntry>> columns;
+  // These are 0 for a plain list. `width` counts all of the table's columns.
   char separator = 0;
+  size_t width = 0;
   uint64_t header_line = 0;
 };
 
@@ -71,11 +76,9 @@ struct EntryBlock {
   bool padded = false;
 };
 
-struct TableRows;
-
-// The entry in the format's first column, checked for its purpose. It is empty if the cell is.
-absl::StatusOr<std::string_view> EntryOfRow(const Input& input, const ListFormat& format,
-                                            const TableRows& rows, size_t row);
+// Checks a table's entry for its purpose. `plain` tells that it is known to be UTF-8, on one line.
+absl::Status CheckCell(const Input& input, ListFormat::Purpose purpose, const ListEntry& entry,
+                       bool plain);
 
 using EntrySink = absl::FunctionRef<absl::Status(const ListEntries&)>;
 // Returns false to get the block's entries one by one instead.

@@ -17,7 +17,7 @@ absl::Status PrintList(const CommandLine& arguments) {
   RANDEN_RETURN_IF_ERROR(ReadList(
       input, format,
       [&](const ListEntries& piece) {
-        for (const ListEntry& entry : piece.entries) output.WriteLine(entry.text);
+        for (const ListEntry& entry : piece.entries()) output.WriteLine(entry.text);
         return output.status();
       },
       [&](const EntryBlock& block) {

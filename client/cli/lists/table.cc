@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -78,12 +79,12 @@ class TableReader {
         if (first_row.size() <= 1 && texts.size() > first_row.size() && !blank) first_row = texts;
         if (!IsBetterStart(texts)) continue;
         header_ = texts;
-        rows_.separator = separator;
+        separator_ = separator;
       }
-      rows_.width = header_.size();
+      width_ = header_.size();
       if (!blank && format_.no_header) break;
       if (!blank && !header_.empty()) {
-        return allowed && !(titled_ && rows_.width == 1) ? TakeHeader() : NoColumnError(first_row);
+        return allowed && !(titled_ && width_ == 1) ? TakeHeader() : NoColumnError(first_row);
       }
       if (line_ == format_.header_line) break;
       titled_ |= !blank;
@@ -91,18 +92,21 @@ class TableReader {
     return format_.no_header ? NumberColumns() : NoColumnError(first_row);
   }
 
-  absl::Status ReadRows(RowSink use) {
+  absl::Status ReadRows(EntrySink use) {
+    // A single column shows no separator, and so says as little about decimal marks as tabs do.
+    ListEntries piece = {std::vector<std::vector<ListEntry>>(positions_.size()),
+                         width_ > 1 ? separator_ : '\t', width_, header_line_};
+    last_position_ = std::ranges::max(positions_);
     for (bool more = true; more;) {
       CsvResult result = CsvResult::kRow;
-      rows_.plain = ProblemOfText(rest_).empty();
-      while (!rest_.empty() && (result = ReadRow(rows_.separator)) == CsvResult::kRow) {
-        RANDEN_RETURN_IF_ERROR(AddRow());
+      is_text_ = ProblemOfText(rest_).empty();
+      while (!rest_.empty() && (result = ReadRow(separator_)) == CsvResult::kRow) {
+        RANDEN_RETURN_IF_ERROR(AddRow(piece));
         SkipRow();
       }
-      if (!rows_.lines.empty()) RANDEN_RETURN_IF_ERROR(use(rows_));
+      if (!piece.entries().empty()) RANDEN_RETURN_IF_ERROR(use(piece));
       totals_.EndBlock();
-      rows_.cells.clear();
-      rows_.lines.clear();
+      for (std::vector<ListEntry>& column : piece.columns) column.clear();
       unescaped_.clear();
       if (result == CsvResult::kStrayQuote) return QuoteError();
       RANDEN_ASSIGN_OR_RETURN(more, ReadMore());
@@ -182,9 +186,9 @@ class TableReader {
       }
       positions_.push_back(found[0]);
     }
-    named_columns_ = rows_.width - std::ranges::count(header_, "");
-    rows_.header_line = line_;
-    ReadRow(rows_.separator);
+    named_columns_ = width_ - std::ranges::count(header_, "");
+    header_line_ = line_;
+    ReadRow(separator_);
     header_extent_ = row_.Extent();
     if (HasUnclearQuotes()) return UnclearQuotesError();
     SkipRow();
@@ -220,8 +224,7 @@ class TableReader {
   }
 
   bool HasUnclearQuotes() const {
-    return row_.hides_separator && !format_.quotes &&
-           MayHideCells(row_, rows_.separator, rows_.width);
+    return row_.hides_separator && !format_.quotes && MayHideCells(row_, separator_, width_);
   }
 
   absl::Status UnclearQuotesError() const {
@@ -236,15 +239,15 @@ class TableReader {
     const auto is_entry = [entry](std::string_view name) {
       return name.size() == entry.size() && absl::EqualsIgnoreCase(name, entry);
     };
-    const bool early = line_ <= rows_.header_line + kLastHeaderLine;
+    const bool early = line_ <= header_line_ + kLastHeaderLine;
     if (!early && (entry.empty() || std::ranges::none_of(header_, is_entry))) return false;
     const Texts cells = absl::StrSplit(FirstLine(), absl::ByAnyChar(separators_ + '"'));
     return !header_.empty() && !ColumnsNamed(format_.columns[0], cells).empty() &&
-           (after_blank || rows_.width == 1 || row_.Extent() > header_extent_ ||
+           (after_blank || width_ == 1 || row_.Extent() > header_extent_ ||
             (!entry.empty() && !ColumnsNamed(entry, header_).empty()));
   }
 
-  absl::Status AddRow() {
+  absl::Status AddRow(ListEntries& piece) {
     const size_t size = row_.cells.size(), extent = row_.Extent();
     const bool after_blank = std::exchange(blank_above_, extent == 0);
     if (extent == 0) return absl::OkStatus();
@@ -257,23 +260,28 @@ class TableReader {
     if (format_.header_line == 0 && MayBeHeader(entry, after_blank)) return HeaderError();
     // Cells past the header's mean that a separator inside one has shifted the others. A row may
     // lack its last cells, but one with a single cell is more likely a footer.
-    if (extent > rows_.width || (size == 1 && named_columns_ > 1) ||
-        size <= std::ranges::max(positions_)) {
+    if (extent > width_ || (size == 1 && named_columns_ > 1) || size <= last_position_) {
       return input_.LineError(
-          line_,
-          absl::StrCat(Excerpt(FirstLine()), " has ", size, size == 1 ? " cell" : " cells",
-                       ", in a table of ", rows_.width,
-                       size > rows_.width ? "; put quotes around a cell that has the separator"
-                                          : ", and may lack the column"));
+          line_, absl::StrCat(Excerpt(FirstLine()), " has ", size, size == 1 ? " cell" : " cells",
+                              ", in a table of ", width_,
+                              size > width_ ? "; put quotes around a cell that has the separator"
+                                            : ", and may lack the column"));
     }
     if (!format_.no_total) totals_.Add(row_.cells, entry, line_);
-    for (const size_t position : positions_) {
-      const CsvCell& cell = row_.cells[position];
-      rows_.cells.push_back(cell.escaped ? unescaped_.emplace_back(cell.Unescaped()) : cell.text);
-    }
-    rows_.plain &= row_.lines == 1;
-    rows_.lines.push_back(line_);
-    return absl::OkStatus();
+    const bool raw = format_.purpose == ListFormat::Purpose::kRawUnits;
+    const ListEntry first = {raw ? absl::StripAsciiWhitespace(Cell(0)) : Trim(Cell(0)), line_};
+    if (first.text.empty() && !format_.keeps_blanks) return absl::OkStatus();
+    piece.columns[0].push_back(first);
+    for (size_t i = 1; i < positions_.size(); ++i)
+      piece.columns[i].push_back({Trim(Cell(i)), line_});
+    if (first.text.empty()) return absl::OkStatus();
+    return CheckCell(input_, format_.purpose, first, is_text_ && row_.lines == 1);
+  }
+
+  // The row's text in one of the format's columns. It lasts until the end of the block.
+  std::string_view Cell(size_t column) {
+    const CsvCell& cell = row_.cells[positions_[column]];
+    return cell.escaped ? unescaped_.emplace_back(cell.Unescaped()) : cell.text;
   }
 
   Input& input_;
@@ -282,19 +290,25 @@ class TableReader {
   // What has been read and not yet used, and the line where it starts.
   std::string_view rest_;
   uint64_t line_ = 1;
+  // Whether all of `rest_` is UTF-8 text.
+  bool is_text_ = false;
+  char separator_ = ',';
   Texts header_;
-  size_t named_columns_ = 0, header_extent_ = 0;
+  // 0 if there is no header.
+  uint64_t header_line_ = 0;
+  size_t width_ = 0, named_columns_ = 0, header_extent_ = 0;
   bool titled_ = false, blank_above_ = false;
+  // Where the format's columns are in a row.
   std::vector<size_t> positions_;
+  size_t last_position_ = 0;
   CsvRow row_;
-  TableRows rows_;
   std::deque<std::string> unescaped_;
   Totals totals_;
 };
 
 }  // namespace
 
-absl::Status ReadTable(Input& input, const ListFormat& format, RowSink use) {
+absl::Status ReadTable(Input& input, const ListFormat& format, EntrySink use) {
   TableReader reader(input, format);
   RANDEN_RETURN_IF_ERROR(reader.FindStart());
   return reader.ReadRows(use);

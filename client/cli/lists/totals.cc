@@ -17,10 +17,9 @@ constexpr std::string_view kWords =
     " total totals grandtotal subtotal sum summe gesamt gesamtsumme gesamtergebnis insgesamt "
     "zwischensumme totaal eindtotaal somme totaux totalgénéral totale totalecomplessivo somma suma "
     "totalgeneral soma totalgeral totalt ialt summa yhteensä samtals kokku kopā išviso razem "
-    "celkem "
-    "součet spolu összesen ukupno skupaj toplam geneltoplam σύνολο итого итог всего сумма "
-    "общийитог "
-    "разом всього общо укупно סה״כ סה\"כ المجموع الإجمالي جمع مجموع कुल মোট รวม jumlah tổng "
+    "celkem součet spolu összesen ukupno skupaj toplam geneltoplam σύνολο итого итог всего сумма "
+    "общийитог разом всього общо укупно "
+    "סה״כ סה\"כ المجموع الإجمالي جمع مجموع कुल মোট รวม jumlah tổng "
     "tổngcộng 合计 总计 小计 合計 總計 総計 小計 計 합계 총계 ";
 
 // Reads digits with any marks and currency signs. Returns false for other text.

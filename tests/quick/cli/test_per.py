@@ -59,6 +59,12 @@ def test_a_bad_id_is_an_error_that_names_its_line(table, message):
     assert message in error and "line 3" in error
 
 
+@pytest.mark.parametrize("table", [b"id\n", b"id\nann\n"])
+def test_a_wrong_option_is_no_rows_fault(table):
+    error = fails(1, *NORMAL, "--stddev=-1", input=table)
+    assert "normal.stddev is -1" in error and "line" not in error
+
+
 def test_raw_takes_an_id_as_it_is():
     assert text(*NORMAL, "--raw", input=b"id,x\n1.23457E+11,2\n").startswith("1.23457E+11\t")
 

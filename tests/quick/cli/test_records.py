@@ -115,6 +115,8 @@ def test_a_bad_record(where, given, cause):
 def test_wrong_usage():
     assert KEY_ID in fails(2, "record", "show", RECORD)
     assert "@FILE" in fails(2, "record", "show", "request.txt")
+    Path("randen.record").write_text(EXPORTED)
+    assert "@FILE" in fails(2, "record", "show", "randen.record")
     assert "no effect" in fails(2, "record", "show", EXPORTED, "--path=a")
     assert EXPORTED[-40:] not in fails(2, "record", "show", "-", EXPORTED)
 

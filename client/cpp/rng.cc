@@ -4,7 +4,7 @@
 #include <mutex>
 #include <type_traits>
 
-#include "absl/log/check.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "client/cpp/forks.h"
 #include "core/keys/printable.h"
@@ -31,19 +31,20 @@ absl::StatusOr<const RngKind*> KindGiving(std::string_view distribution) {
 
 }  // namespace
 
+bool IsDiverged(const absl::Status& status) {
+  return status.code() == kDiverged && absl::StrContains(status.message(), "the replay diverged");
+}
+
 struct Rng::Shared {
   bool forked() const { return forks != Forks(); }
 
-  // In a forked child nothing changes the state, and a thread that is gone may hold the mutex.
-  std::unique_lock<std::mutex> LockToRead() {
-    std::unique_lock lock(mutex, std::defer_lock);
-    if (!forked()) lock.lock();
-    return lock;
-  }
+  // In a forked child, a thread that is gone may hold `mutex`. Nothing draws there, but writing a
+  // record uses the state's scratch space.
+  std::mutex& MutexToRead() { return forked() ? mutex_after_fork : mutex; }
 
   std::unique_ptr<RngState> state;
   const uint64_t forks = Forks();
-  std::mutex mutex;
+  std::mutex mutex, mutex_after_fork;
 };
 
 Rng::Rng(std::unique_ptr<RngState> state) : Rng(std::make_shared<Shared>(), RngState::kRoot) {
@@ -134,14 +135,14 @@ absl::StatusOr<bool> Rng::Bernoulli(double p) const {
   return value != 0;
 }
 
-template <class T>
+template <DrawnNumber T>
 absl::StatusOr<T> Rng::Number(std::string_view distribution,
                               std::initializer_list<Argument> arguments) const {
   RANDEN_ASSIGN_OR_RETURN(const RngKind* const kind, KindGiving<T>(distribution));
   return DrawOne<T>(*kind, arguments);
 }
 
-template <class T>
+template <DrawnNumber T>
 absl::StatusOr<std::vector<T>> Rng::Numbers(std::string_view distribution,
                                             std::initializer_list<Argument> arguments,
                                             uint64_t count) const {
@@ -177,24 +178,24 @@ absl::StatusOr<std::string> Rng::Uuid() const {
   return DrawArray<std::string>(*RngKind::Find(kUuidKind), 1, {});
 }
 
-absl::StatusOr<std::vector<int64_t>> Rng::ShuffledIndices(uint64_t size) const {
-  return DrawArray<std::vector<int64_t>>(*RngKind::Find(kShuffleKind), size,
-                                         {static_cast<int64_t>(size)});
+absl::StatusOr<std::vector<uint64_t>> Rng::ShuffledIndices(uint64_t size) const {
+  return DrawArray<std::vector<uint64_t>>(*RngKind::Find(kShuffleKind), size,
+                                          {static_cast<int64_t>(size)});
 }
 
-absl::StatusOr<std::vector<int64_t>> Rng::SampledIndices(uint64_t population, uint64_t count,
-                                                         Replacement replacement,
-                                                         std::span<const double> weights) const {
+absl::StatusOr<std::vector<uint64_t>> Rng::SampledIndices(uint64_t population, uint64_t count,
+                                                          Replacement replacement,
+                                                          std::span<const double> weights) const {
   const bool replace = replacement == Replacement::kWith;
   if (population > INT64_MAX) {
     return absl::InvalidArgumentError("an Rng's population must be below 2^63");
   }
   if (weights.empty()) {
-    return DrawArray<std::vector<int64_t>>(*RngKind::Find(replace ? kChoiceKind : kSampleKind),
-                                           count, {static_cast<int64_t>(population)});
+    return DrawArray<std::vector<uint64_t>>(*RngKind::Find(replace ? kChoiceKind : kSampleKind),
+                                            count, {static_cast<int64_t>(population)});
   }
   RANDEN_RETURN_IF_ERROR(CheckWeightForEach(weights, population));
-  return DrawArray<std::vector<int64_t>>(
+  return DrawArray<std::vector<uint64_t>>(
       *RngKind::Find(replace ? kWeightedChoiceKind : kWeightedSampleKind), count, {weights});
 }
 
@@ -209,19 +210,19 @@ absl::StatusOr<SessionEngine> Rng::Engine() const {
 const std::string& Rng::token() const { return shared_->state->token(); }
 
 std::string Rng::record() const {
-  const auto lock = shared_->LockToRead();
+  const std::scoped_lock lock(shared_->MutexToRead());
   return shared_->state->Record();
 }
 
 std::string Rng::ExportRecord() const {
-  const auto lock = shared_->LockToRead();
+  const std::scoped_lock lock(shared_->MutexToRead());
   return shared_->state->Record(/*exported=*/true);
 }
 
 std::string Rng::commitment() const { return shared_->state->Commitment(); }
 
 absl::Status Rng::Finish() const {
-  const auto lock = shared_->LockToRead();
+  const std::scoped_lock lock(shared_->MutexToRead());
   return shared_->state->Finish();
 }
 

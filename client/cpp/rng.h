@@ -1,13 +1,17 @@
 #pragma once
 
+#include <algorithm>
+#include <concepts>
 #include <cstdint>
 #include <initializer_list>
+#include <iterator>
 #include <memory>
 #include <optional>
 #include <ranges>
 #include <span>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -20,8 +24,16 @@
 
 namespace randen {
 
-// Whether a replay's draws differed from its record's. The code is ABORTED.
-inline bool IsDiverged(const absl::Status& status) { return status.code() == kDiverged; }
+// Whether a replay's draws differed from its record's. The code is ABORTED, but a request's handler
+// may meet that code elsewhere too, as in a transaction.
+bool IsDiverged(const absl::Status& status);
+
+// What a distribution can give: int64_t for whole numbers, and double or float for reals.
+template <class T>
+concept DrawnNumber = std::same_as<T, int64_t> || std::same_as<T, double> || std::same_as<T, float>;
+
+template <class T>
+concept IndexedItems = std::ranges::random_access_range<T> && std::ranges::sized_range<T>;
 
 // One request's generator: every call gives new values at once, and goes into its record. Get it
 // from Client::rngs or Client::rng.
@@ -56,14 +68,13 @@ class Rng {
   absl::StatusOr<double> Exponential(double rate = 1) const;
   absl::StatusOr<bool> Bernoulli(double p) const;
 
-  // Any distribution, with its arguments in order: Number<int64_t>("binomial", {20, 0.3}). T is
-  // int64_t for whole numbers, and double or float for reals.
-  template <class T>
+  // Any distribution, with its arguments in order: Number<int64_t>("binomial", {20, 0.3}).
+  template <DrawnNumber T>
   absl::StatusOr<T> Number(std::string_view distribution,
                            std::initializer_list<Argument> arguments = {}) const;
   // A vector is one value, and comes as its numbers in turn. An array for a parameter that is one
   // number has an entry for each value.
-  template <class T>
+  template <DrawnNumber T>
   absl::StatusOr<std::vector<T>> Numbers(std::string_view distribution,
                                          std::initializer_list<Argument> arguments,
                                          uint64_t count) const;
@@ -81,24 +92,26 @@ class Rng {
   absl::StatusOr<std::string> Uuid() const;
 
   // The indices below `size` in a random order.
-  absl::StatusOr<std::vector<int64_t>> ShuffledIndices(uint64_t size) const;
+  absl::StatusOr<std::vector<uint64_t>> ShuffledIndices(uint64_t size) const;
   // Indices below `population`, in the order drawn. `weights` is empty, or has one for each.
-  absl::StatusOr<std::vector<int64_t>> SampledIndices(
+  absl::StatusOr<std::vector<uint64_t>> SampledIndices(
       uint64_t population, uint64_t count, Replacement replacement = Replacement::kWithout,
       std::span<const double> weights = {}) const;
 
   // The record has the number of items, not the items. After an error they are as they were.
-  template <std::ranges::random_access_range Items>
+  template <IndexedItems Items, class T = std::ranges::range_value_t<Items>>
+    requires std::is_assignable_v<std::ranges::range_reference_t<Items>, T>
   absl::Status Shuffle(Items&& items) const {
     RANDEN_ASSIGN_OR_RETURN(const auto order, ShuffledIndices(std::ranges::size(items)));
-    std::vector<std::ranges::range_value_t<Items>> shuffled;
+    std::vector<T> shuffled;
     shuffled.reserve(order.size());
-    for (const int64_t index : order) shuffled.push_back(std::move(std::begin(items)[index]));
-    std::ranges::move(shuffled, std::begin(items));
+    const auto first = std::ranges::begin(items);
+    for (const uint64_t index : order) shuffled.push_back(std::ranges::iter_move(first + index));
+    std::move(shuffled.begin(), shuffled.end(), first);
     return absl::OkStatus();
   }
 
-  template <std::ranges::random_access_range Items, class T = std::ranges::range_value_t<Items>>
+  template <IndexedItems Items, class T = std::ranges::range_value_t<Items>>
   absl::StatusOr<std::vector<T>> Sample(const Items& items, uint64_t count,
                                         Replacement replacement = Replacement::kWithout,
                                         std::span<const double> weights = {}) const {
@@ -106,15 +119,20 @@ class Rng {
                             SampledIndices(std::ranges::size(items), count, replacement, weights));
     std::vector<T> chosen;
     chosen.reserve(count);
-    for (const int64_t index : indices) chosen.push_back(std::begin(items)[index]);
+    for (const uint64_t index : indices) chosen.push_back(std::ranges::begin(items)[index]);
     return chosen;
   }
 
-  template <std::ranges::random_access_range Items, class T = std::ranges::range_value_t<Items>>
+  template <IndexedItems Items, class T = std::ranges::range_value_t<Items>>
   absl::StatusOr<T> Choice(const Items& items, std::span<const double> weights = {}) const {
     RANDEN_ASSIGN_OR_RETURN(
         const auto index, SampledIndices(std::ranges::size(items), 1, Replacement::kWith, weights));
-    return T(std::begin(items)[index[0]]);
+    return T(std::ranges::begin(items)[index[0]]);
+  }
+  template <class T>
+  absl::StatusOr<T> Choice(std::initializer_list<T> items,
+                           std::span<const double> weights = {}) const {
+    return Choice(std::span(items), weights);
   }
 
   // For libraries that take a standard generator. It replays, but the record shows only the 32

@@ -1,8 +1,12 @@
 #include "client/cpp/rng.h"
 
+#include <algorithm>
 #include <deque>
 #include <fstream>
+#include <future>
+#include <memory>
 #include <optional>
+#include <ranges>
 #include <set>
 #include <string>
 #include <thread>
@@ -73,6 +77,7 @@ TEST(Rng, ALoggedRecordReplaysOnceItIsExported) {
   EXPECT_EQ(replay.Finish(), absl::OkStatus());
   EXPECT_EQ(replay.commitment(), rng.commitment());
   EXPECT_TRUE(IsDiverged(replay.Uuid().status()));
+  EXPECT_FALSE(IsDiverged(absl::AbortedError("the transaction was rolled back")));
 
   const Rng edited = Unwrap(Rng::Replay(exported, Rng::OnDivergence::kGoOn));
   EXPECT_TRUE(edited.Child("added").Uuid().ok());
@@ -130,6 +135,44 @@ TEST(Rng, ACopyGoesOnAndAForkIsRefused) {
            rng.record() == record && Unwrap(Rng::FromSeed("new")).Uuid().ok();
   }));
   EXPECT_TRUE(rng.Uuid().ok());
+}
+
+TEST(Rng, ThreadsOfAForkedChildReadOneRecord) {
+#if __has_feature(thread_sanitizer)
+  GTEST_SKIP() << "TSan allows no threads after a fork";
+#endif
+  const Rng rng = Unwrap(Rng::FromSeed("demo"));
+  for (int i = 0; i < 100; ++i) Unwrap(rng.Child(absl::StrCat(i)).Uuid());
+  const std::string record = rng.record();
+  EXPECT_TRUE(HoldsInChild([&] {
+    const auto always_same = [&] {
+      return std::ranges::all_of(std::views::iota(0, 20'000),
+                                 [&](int) { return rng.record() == record; });
+    };
+    std::future<bool> other = std::async(std::launch::async, always_same);
+    return always_same() && other.get();
+  }));
+}
+
+template <class Items>
+constexpr bool kShuffles = requires(Rng rng, Items items) { rng.Shuffle(items); };
+template <class T>
+constexpr bool kDraws = requires(Rng rng) { rng.Number<T>("poisson"); };
+static_assert(kShuffles<std::vector<int>> && !kShuffles<const std::vector<int>>);
+static_assert(kDraws<int64_t> && !kDraws<int>);
+
+TEST(Rng, TakesAnyRangeOfItems) {
+  const auto rng = [] { return Unwrap(Rng::FromSeed("demo")); };
+  const std::vector<uint64_t> order = Unwrap(rng().ShuffledIndices(9));
+  std::unique_ptr<uint64_t> owners[9];
+  for (uint64_t i = 0; i < 9; ++i) owners[i] = std::make_unique<uint64_t>(i);
+  ASSERT_EQ(rng().Shuffle(std::span(owners)), absl::OkStatus());
+  for (size_t i = 0; i < 9; ++i) EXPECT_EQ(*owners[i], order[i]);
+  std::vector<bool> bits(9);
+  bits[order[0]] = true;
+  ASSERT_EQ(rng().Shuffle(bits), absl::OkStatus());
+  EXPECT_TRUE(bits[0]);
+  EXPECT_EQ(Unwrap(rng().Choice({5, 6, 7})), Unwrap(rng().Choice(std::views::iota(5, 8))));
 }
 
 TEST(Rngs, NoTwoRequestsShareAKeyOrASeed) {

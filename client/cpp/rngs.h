@@ -18,7 +18,8 @@ struct RngsOptions {
 };
 
 // An endless source with a new Rng for each request. A thread of its own fetches their keys ahead.
-// Copies share that thread and those keys, and the last one wipes them. Thread-safe.
+// Copies share that thread and those keys, and the last one wipes them. That one first waits for a
+// fetch in flight, which takes up to ten seconds if the daemon hangs. Thread-safe.
 class Rngs {
  public:
   Rngs(std::shared_ptr<const Transport> transport, const RngsOptions& options);

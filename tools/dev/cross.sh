@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Check the Arm and POWER kernels, and older x86 CPUs, under qemu-user; arguments go to pytest
+# Check Arm, POWER, AVX-512 and older x86 CPUs under emulation; arguments go to pytest
 
 for tool in apt-get dpkg-deb make qemu-{aarch64,ppc64le,x86_64}; do
   if ! command -v "$tool" >/dev/null; then
@@ -14,6 +14,13 @@ sysroot=$(once "$libraries/power" tests/long/cross/sysroot.sh "$libraries/power"
 build=$libraries/build-$(digest <(echo "$RANDEN_ROOT $RANDEN_ENV_CXX"))
 make --silent --jobs="$(nproc)" --file=tests/long/cross/Makefile SYSROOT="$sysroot" OUT="$build"
 export RANDEN_POWER_PROBE=$build/probe
+
+# Without Bochs, the tests of AVX-512 are skipped.
+if command -v bochs >/dev/null; then
+  linux=$RANDEN_CACHE/linux-$(digest tests/long/cross/linux.sh)
+  RANDEN_LINUX=$(once "$linux" tests/long/cross/linux.sh "$linux")/vmlinuz
+  export RANDEN_LINUX
+fi
 
 use_targets aarch64
 bazel build --config=aarch64 //tests/long/cross:probe

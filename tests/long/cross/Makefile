@@ -9,10 +9,9 @@ CLANG := clang++ --no-default-config --target=$(TRIPLE) --sysroot=$(SYSROOT) \
 COMPILE := $(CLANG) $(COPTS) -Werror -DNDEBUG -I. -Itests/long/cross/include -MMD -MP
 LIBRARIES := $(wildcard $(addprefix $(SYSROOT)/usr/lib/$(TRIPLE)/lib,absl_*.a sodium.a utf8proc.a))
 
-# The probe reads no key file and no token.
-SOURCES := tests/long/cross/probe.cc core/session/key_tree.cc core/keys/locked.cc core/keys/secret.cc \
-  core/keys/stack_wipes.cc core/engine/self_test.cc $(filter-out %_test.cc %/session_engine.cc, \
-    $(wildcard $(addsuffix /*.cc,core/distributions core/randen core/engine core/sampling core/trivium)))
+FOLDERS := distributions draws engine keys randen rng sampling session trivium
+SOURCES := tests/long/cross/probe.cc core/engine/self_test.cc \
+  $(filter-out %_test.cc %/session_engine.cc,$(wildcard $(FOLDERS:%=core/%/*.cc)))
 OBJECTS := $(SOURCES:%.cc=$(OUT)/%.o)
 
 $(OUT)/probe: $(OBJECTS)

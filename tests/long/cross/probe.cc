@@ -1,14 +1,17 @@
 // Drives core with no Protocol Buffers, so that it builds for any CPU. probe.py speaks for it.
 //
 //   probe kernels   lists the kernels that run here, slowest first
+//   probe best      prints the kernel that "auto" stands for, and its samplers' instruction set
 //   probe fork      prints a FreshEngine's next word in a child and in its parent, or its error
 //   probe KERNEL    answers each line of its input with the result's bytes in hex
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <cstdint>
+#include <deque>
 #include <iostream>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,9 +19,12 @@
 
 #include "absl/log/check.h"
 #include "absl/strings/escaping.h"
+#include "core/draws/per_unit.h"
 #include "core/engine/fresh_engine.h"
 #include "core/engine/self_test.h"
 #include "core/engine/substream.h"
+#include "core/randen/vectorized.h"
+#include "core/rng/c_api.h"
 #include "core/sampling/experiment.h"
 #include "core/sampling/integers.h"
 #include "core/sampling/orders.h"
@@ -31,6 +37,7 @@ namespace randen {
 namespace {
 
 using questions::Bytes;
+using questions::Integer;
 using questions::List;
 using questions::Number;
 using questions::Real;
@@ -91,12 +98,19 @@ std::string Answer(std::string_view sampler, Stream& stream) {
     CHECK_OK(draw(stream, List(Real), offset, array(uint64_t())));
   } else if (sampler == "numbers" || sampler == "singles") {
     const questions::NumbersQuestion question;
-    const Numbers numbers = question.Check(count);
+    const std::vector<std::string> texts = List(Bytes);
+    const std::vector<std::string_view> views = Views(texts);
+    const std::vector<int64_t> integers = List(Integer);
+    const Units units = texts.empty() ? Units(integers) : Units(views);
+    const bool per_unit = units.size() > 0;
+    const Numbers numbers = per_unit ? question.CheckForUnits(count) : question.Check(count);
+    std::optional<UnitStream> of_units;
+    Stream& source = per_unit ? of_units.emplace(stream, numbers, units) : stream;
     const size_t width = numbers.width();
-    CHECK_OK(sampler == "singles" ? numbers.Draw(stream, offset, array(0.0F, width))
+    CHECK_OK(sampler == "singles" ? numbers.Draw(source, offset, array(0.0F, width))
              : numbers.distribution().gives_reals()
-                 ? numbers.Draw(stream, offset, array(0.0, width))
-                 : numbers.Draw(stream, offset, array(int64_t(), width)));
+                 ? numbers.Draw(source, offset, array(0.0, width))
+                 : numbers.Draw(source, offset, array(int64_t(), width)));
   } else if (sampler == "text" || sampler == "symbols") {
     const Alphabet alphabet =
         (sampler == "text" ? Alphabet::Parse(Bytes()) : Alphabet::FromSymbols(Views(List(Bytes))))
@@ -109,6 +123,54 @@ std::string Answer(std::string_view sampler, Stream& stream) {
     CHECK_OK(Assign(stream, array(uint32_t())));
   }
   return result;
+}
+
+// Takes an Rng's steps through the C interface. Returns their values, and then the exported record.
+std::string AnswerRng() {
+  const std::string token = Bytes(), key = Bytes();
+  RandenResult out = {};
+  const auto text = [&] { return std::string(reinterpret_cast<char*>(out.data), out.size); };
+  RandenRng* const rng = randen_rng_open(token.data(), token.size(),
+                                         reinterpret_cast<const uint8_t*>(key.data()), &out);
+  CHECK(rng != nullptr) << text();
+  std::string result;
+  for (uint64_t steps = Number(); steps > 0; --steps) {
+    uint32_t name = 0;
+    for (const std::string& part : List(Bytes)) {
+      name = randen_rng_child(rng, name, part.data(), part.size(), &out);
+    }
+    const uint64_t kind = Number(), count = Number(), repeat = Number();
+    std::vector<RandenArgument> arguments(Number());
+    std::deque<std::vector<int64_t>> arrays;
+    for (RandenArgument& argument : arguments) {
+      argument.type = Number();
+      argument.size = Number();
+      const std::vector<int64_t>& words = arrays.emplace_back(List(Integer));
+      argument.data = words.data();
+      if (argument.type == RANDEN_INTEGER || argument.type == RANDEN_REAL) {
+        argument.integer = words[0];
+      }
+    }
+    for (uint64_t i = 0; i < repeat; ++i) {
+      randen_rng_draw(rng, name, kind, count, arguments.data(), arguments.size(), &out);
+      CHECK_EQ(out.code, RANDEN_OK) << text();
+    }
+    result += text();
+  }
+  randen_rng_record(rng, /*exported=*/1, &out);
+  result += text();
+  randen_rng_free(rng, &out);
+  randen_result_clear(&out);
+  return result;
+}
+
+void PrintBest() {
+  const Vectors vectors = UsableVectors(BestKernel());
+  std::cout << BestKernel().name << '\n'
+            << (vectors == Vectors::k512   ? "AVX-512"
+                : vectors == Vectors::k256 ? "AVX2"
+                                           : "baseline")
+            << '\n';
 }
 
 void PrintWordsAcrossAFork() {
@@ -130,14 +192,18 @@ int main(int argc, char** argv) {
   if (command == "kernels") {
     for (const randen::Kernel* kernel : randen::AvailableKernels())
       std::cout << kernel->name << '\n';
+  } else if (command == "best") {
+    randen::PrintBest();
   } else if (command == "fork") {
     randen::PrintWordsAcrossAFork();
   } else {
     const randen::Kernel& kernel = *randen::FindKernel(command).value();
     CHECK_OK(randen::SelfTest(kernel));
     for (std::string sampler; std::cin >> sampler;) {
-      std::cout << absl::BytesToHexString(randen::Answer(sampler, *randen::OpenStream(kernel)))
-                << '\n';
+      const std::string result = sampler == "rng"
+                                     ? randen::AnswerRng()
+                                     : randen::Answer(sampler, *randen::OpenStream(kernel));
+      std::cout << absl::BytesToHexString(result) << '\n';
     }
   }
 }

@@ -1,4 +1,4 @@
-"""Puts the vectors' requests to probe.cc, which may run under qemu-user."""
+"""Puts the vectors' requests to probe.cc, which may run under an emulator."""
 
 import struct
 import subprocess
@@ -44,7 +44,11 @@ def plan(rpc, request):
         case "GetNumbers":
             name, once, columns = distribution_of(request)
             sampler = "singles" if request.get("single") else "numbers"
-            return sampler, name, 1, numbers_question(name, once | columns)
+            texts, integers = request.get("units", []), request.get("integerUnits", [])
+            arguments = [*numbers_question(name, once | columns), texts, list(map(int, integers))]
+            if units := texts or integers:
+                return sampler, f"per {name}", len(units), arguments
+            return sampler, name, 1, arguments
         case "GetTokens" if "text" in request:
             text = {"alphabet": ALPHABET, "length": 32} | request["text"]
             letters = text.get("symbols", text["alphabet"])

@@ -14,6 +14,7 @@
 #include "absl/log/check.h"
 #include "absl/strings/escaping.h"
 #include "core/distributions/numbers.h"
+#include "core/distributions/seeded.h"
 
 namespace randen::questions {
 
@@ -56,11 +57,14 @@ class NumbersQuestion {
   NumbersQuestion& operator=(const NumbersQuestion&) = delete;
 
   // The result points into this object.
-  Numbers Check(size_t count) const {
-    return Numbers::Of(*distribution_, arguments_, count).value();
-  }
+  Numbers Check(size_t count) const { return CheckAs(*distribution_, count); }
+  Numbers CheckForUnits(size_t count) const { return CheckAs(SeededForm(*distribution_), count); }
 
  private:
+  Numbers CheckAs(const Distribution& form, size_t count) const {
+    return Numbers::Of(form, arguments_, count).value();
+  }
+
   template <class T>
   static Argument Read(T (*read)(), std::deque<std::vector<T>>& arrays) {
     const std::string form = Bytes();

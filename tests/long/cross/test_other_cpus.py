@@ -1,12 +1,14 @@
-"""Runs core under qemu-user, as CPUs that the machine at hand is not. `./dev cross` builds it."""
+"""Runs core under emulators, as CPUs that the machine at hand is not. `./dev cross` builds it."""
 
 import hashlib
 import json
 import os
 import subprocess
+import sys
 
 import pytest
 
+from tests.long.cross import bochs, rng
 from tests.long.cross.probe import ask, is_response, run
 from tests.quick.distributions.cases import CASES
 from tests.quick.distributions.ranges import CORNERS, corners
@@ -17,6 +19,7 @@ from tests.support.rpcs import VECTORS
 
 NATIVE = BIN / "tests/long/cross/probe"
 STREAM = json.loads((ROOT / "tests/vectors/stream_v1.json").read_text())
+RNG = json.loads((ROOT / "tests/vectors/rng_v1.json").read_text(encoding="utf-8"))
 
 
 def x86(cpu, program=NATIVE):
@@ -27,6 +30,7 @@ ARM = on_aarch64(
     os.environ["RANDEN_ARM_PROBE"], libraries=f"{os.environ['RANDEN_ENV_AARCH64']}/lib"
 )
 POWER = ["qemu-ppc64le", "-cpu", "power8", os.environ["RANDEN_POWER_PROBE"]]
+ICE_LAKE = [sys.executable, bochs.__file__, NATIVE]
 X86_CPUS = {
     "qemu64": "portable",  # The first x86-64.
     "Haswell,-aes": "portable",
@@ -37,6 +41,9 @@ X86_CPUS = {
     "Haswell,+vaes,-xsave": "aesni",  # The OS doesn't save AVX registers.
 }
 
+needs_bochs = pytest.mark.skipif(
+    not bochs.is_installed(), reason=f"AVX-512 needs Bochs: apt-get install {bochs.PACKAGES}"
+)
 on_every_target = pytest.mark.parametrize(
     "command, kernel",
     [
@@ -46,6 +53,7 @@ on_every_target = pytest.mark.parametrize(
         pytest.param(POWER, "portable", id="power-portable"),
         pytest.param(x86("qemu64"), "auto", id="x86-no-aes"),
         pytest.param(x86("SandyBridge"), "auto", id="x86-no-avx2"),
+        pytest.param(ICE_LAKE, "vaes512", id="x86-avx512", marks=needs_bochs),
     ],
 )
 
@@ -65,6 +73,11 @@ def all_corners(name):
 @pytest.mark.parametrize("command, best", [(ARM, "armv8"), (POWER, "power8")], ids=["arm", "power"])
 def test_other_architectures_find_their_kernel(command, best):
     assert run(command, "kernels") == ["portable", best]
+
+
+@needs_bochs
+def test_ice_lake_runs_the_avx512_kernel_and_samplers():
+    assert run(ICE_LAKE, "best") == ["vaes512", "AVX-512"]
 
 
 @pytest.mark.parametrize("cpu, best", X86_CPUS.items())
@@ -102,12 +115,16 @@ def test_stream_vectors(command, kernel):
 def test_sampler_vectors(command, kernel):
     # A batch holds nothing that the single calls don't.
     cases = [case for case in VECTORS["cases"] if case["rpc"] != "Batch"]
-    # The probe draws no numbers for units.
-    cases = [
-        c for c in cases if c["rpc"] == "Assign" or not {"units", "integerUnits"} & {*c["request"]}
-    ]
     results = zip(cases, ask(command, kernel, cases), strict=True)
     assert [case["name"] for case, result in results if not is_response(result, case)] == []
+
+
+@on_every_target
+def test_rng_vectors(command, kernel):
+    """An Rng runs on ChaCha20, and its samplers follow the CPU's best kernel."""
+    lines = run(command, kernel, input="".join(map(rng.question, RNG["cases"])))
+    results = zip(RNG["cases"], lines, strict=True)
+    assert [case["name"] for case, line in results if line != rng.answer(case)] == []
 
 
 @on_every_target
@@ -131,6 +148,8 @@ def test_long_draws_equal_this_machines(command, kernel):
         *(case("GetNumbers", count=20_000, **each) for each in distributions),
         *(case("GetNumbers", count=5_000, **{json_name(name): each}) for name, each in CASES),
         *map(all_corners, CORNERS),
+        case("GetNumbers", normal={}, units=[f"user-{n**3}" for n in range(2_000)]),
+        case("GetNumbers", normal={}, integerUnits=[(-n) ** 5 for n in range(2_000)]),
         case("Shuffle", size=40_000),
         case("Permute", size=10**9, count=2_000),
         case("Sample", population=10**12, count=10_000),
@@ -146,10 +165,3 @@ def test_a_fresh_engine_is_fork_safe_or_refused():
     """Some versions of qemu-user accept MADV_WIPEONFORK and ignore it."""
     lines = run(ARM, "fork")
     assert len(set(lines)) == 2 or "can't be made fork-safe" in lines[0]
-
-
-def test_avx512():
-    if "vaes512" not in run([NATIVE], "kernels"):
-        pytest.skip("vaes512 and the AVX-512 samplers need AVX-512, which qemu-user lacks too")
-    test_stream_vectors([NATIVE], "vaes512")
-    test_sampler_vectors([NATIVE], "vaes512")

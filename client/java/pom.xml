@@ -12,6 +12,7 @@
     <grpc.version>1.85.1</grpc.version>
     <protobuf.version>4.33.5</protobuf.version>
     <checkout>${project.basedir}/../..</checkout>
+    <notice.directory>${checkout}/client/go/rng</notice.directory>
     <generated>${project.build.directory}/module</generated>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
@@ -72,7 +73,7 @@
         <directory>${generated}/classes</directory>
       </resource>
       <resource>
-        <directory>${checkout}/client/go/rng</directory>
+        <directory>${notice.directory}</directory>
         <includes>
           <include>NOTICE</include>
         </includes>

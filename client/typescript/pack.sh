@@ -8,7 +8,7 @@ version=$(<../../VERSION)
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 cp page/replay.html "$out/randend-$version-replay.html"
-cp -r dist package.json ../go/rng/NOTICE "$stage"
+cp -r dist package.json "${RANDEN_NOTICE_DIR:-../go/rng}/NOTICE" "$stage"
 cd "$stage"
 npm pkg set version="$version"
 npm pkg delete devDependencies

@@ -29,6 +29,9 @@ def write_client_wheel(out: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         # From a copy, since setuptools leaves its work in the source tree.
         source = shutil.copytree("client/python", Path(scratch, "python"))
+        # A release has the licences' texts. Wheels for this machine alone spare the download.
+        if folder := os.environ.get("RANDEN_NOTICE_DIR"):
+            shutil.copyfile(Path(folder, "NOTICE"), source / "src/randen/NOTICE")
         run(
             sys.executable, "-m", "build", "--quiet", "--wheel", "--no-isolation", "-o", out, source
         )

@@ -10,6 +10,7 @@ if (($# != 0)); then
   exec python -m deploy.package.wheels "$2"
 fi
 use_targets aarch64
+source tools/env/notice.sh
 ./dev package-typescript
 ./dev package-java
 exec python -m deploy.package

@@ -99,8 +99,9 @@ function checkRound(shown: ShownRecord, value: string): Outcome {
   return { tone: "good", headline, explanation, details: details({ ...shown, draws }) };
 }
 
-export function checkRecord(pasted: string, givenCommitment: string, value: string): Outcome {
+export function checkRecord(pasted: string, givenCommitment: string, givenValue: string): Outcome {
   const shown = open(pasted);
+  const value = givenValue.trim();
   const commitment = givenCommitment.replace(/\s/g, "").toLowerCase();
   if (commitment === "" && value === "") {
     const explanation = "To check that it was fixed before the draw, add the commitment above.";
@@ -111,6 +112,7 @@ export function checkRecord(pasted: string, givenCommitment: string, value: stri
       details: details(shown),
     };
   }
+  if (commitment === "") throw new Error("To check your value, add the commitment too.");
   if (!/^[0-9a-f]{64}$/.test(commitment)) {
     throw new Error(
       `A commitment has 64 of the digits 0 to 9 and letters a to f. This has ${commitment.length} characters` +
@@ -121,7 +123,7 @@ export function checkRecord(pasted: string, givenCommitment: string, value: stri
     const explanation = `The record belongs to the commitment ${shown.commitment}. Either it is from another round, or this round was not fair.`;
     return { tone: "bad", headline: "✗ The commitment does not match.", explanation, details: [] };
   }
-  if (value !== "") return checkRound(shown, value.trim());
+  if (value !== "") return checkRound(shown, value);
   const explanation =
     "These results follow from the committed secret. That alone doesn’t make a round fair, " +
     "as each name gives other results: add your value above.";

@@ -32,9 +32,10 @@ export function nameOf(name: string, value: unknown): string {
 
 /** Refuses a misspelt option, which would otherwise leave its default in force. */
 export function checkNames(of: string, given: unknown, names: string[]): void {
-  const isObject = typeof given === "object" && given !== null && !isList(given);
-  if (isObject && Object.keys(given).every((name) => names.includes(name))) return;
-  throw invalid(`${of} takes an object with no fields but ${names.join(", ")}`);
+  // The entries of a Map, or the value of a promise, would be overlooked too.
+  const isObject = Object.prototype.toString.call(given) === "[object Object]";
+  if (isObject && Object.keys(given as object).every((name) => names.includes(name))) return;
+  throw invalid(`${of} takes a plain object with no fields but ${names.join(", ")}`);
 }
 
 export function checkDuration(name: string, ms: unknown, least: number): number {

@@ -1,4 +1,4 @@
-import { createClient, type Transport } from "@connectrpc/connect";
+import { Code, ConnectError, createClient, type Transport } from "@connectrpc/connect";
 import { openTransport } from "#transport";
 import { checkDuration, checkNames, checkText } from "./checks.js";
 import { Engine } from "./engine.js";
@@ -39,18 +39,13 @@ export class Client {
       checkNames("tls", options.tls, ["ca", "cert", "key", "serverName"]);
     const timeoutMs = checkDuration("timeoutMs", options.timeoutMs ?? 30_000, 1);
     this.#transport = openTransport(checkText("address", address), options.tls);
-    this.stub = createClient(
-      RandomService,
-      withRetries(this.#transport, timeoutMs, this.#closed.signal),
-    );
+    const retrying = withRetries(this.#transport, timeoutMs, this.#closed.signal);
+    this.stub = createClient(RandomService, retrying);
   }
 
   /** Starts a source of Rngs. Make one for the life of the process. */
   rngs(options: RngsOptions = {}): Rngs {
-    const rngs = new Rngs(createClient(RandomService, this.#transport), options);
-    if (this.#closed.signal.aborted) rngs.close();
-    this.#closed.signal.addEventListener("abort", rngs.close.bind(rngs));
-    return rngs;
+    return new Rngs(createClient(RandomService, this.#transport), options, this.#closed.signal);
   }
 
   /** A session with a new seed, and the daemon's current key if it has one. */
@@ -74,7 +69,7 @@ export class Client {
 
   /** Closes the connection and the sources of Rngs. */
   close(): void {
-    this.#closed.abort();
+    this.#closed.abort(new ConnectError("this client is closed", Code.FailedPrecondition));
     this.#transport.close();
   }
 }

@@ -1,6 +1,6 @@
 // Moves values into and out of the WebAssembly module, whose interface is core/rng/c_api.h.
 import { checkInteger, checkReal, checkText, isList } from "./checks.js";
-import { describe, DivergedError, errorOf, invalid, RandenError } from "./errors.js";
+import { DivergedError, errorOf, invalid, RandenError } from "./errors.js";
 import { MODULE_BASE64 } from "./generated/module.js";
 
 type Export = (...values: (number | bigint)[]) => number;
@@ -9,10 +9,13 @@ type Exports = Record<`randen_${string}` | "_initialize", Export> & { memory: We
 /** Text goes to the module as its address and size, a key as its address, and null as none. */
 export type Input = string | Uint8Array | null | number | bigint;
 
-export interface Parameter {
+interface Parameter {
   name: string;
   type: "integer" | "real" | "vector" | "text";
 }
+
+/** A checked argument of a draw. Undefined stands for the parameter's default. */
+type Argument = undefined | number | bigint | Uint8Array | BigInt64Array | Float64Array;
 
 export interface Kind {
   id: number;
@@ -23,11 +26,10 @@ export interface Kind {
 
 const DIVERGED = 10;
 const [DEFAULT, INTEGER, REAL, INTEGERS, REALS, TEXT] = [0, 1, 2, 3, 4, 5];
-const ARGUMENT_BYTES = 16;
-const MOST_ARGUMENTS = 5;
-const SCRATCH_BYTES = 8192;
+const [ARGUMENT_BYTES, MOST_ARGUMENTS, SCRATCH_BYTES] = [16, 5, 8192];
 const TEXT_END = 255;
-// An instance can't shrink, or pass 2 GiB. So a large one gets no more Rngs, and goes with its last.
+// An instance can't shrink, or pass 2 GiB. So a large one gets no new Rngs, and is collected
+// once its last Rng has been.
 const RETIRING_BYTES = 2 ** 28;
 
 const encoder = new TextEncoder();
@@ -43,27 +45,19 @@ function compile(): WebAssembly.Module {
   return new WebAssembly.Module(bytes);
 }
 
-function prepare({ name, type }: Parameter, value: unknown) {
+/** Checks an argument and copies it, so that none of the caller's code runs during a draw. */
+export function prepare({ name, type }: Parameter, value: unknown): Argument {
   if (value === undefined) return value;
   if (type === "text") {
     if (!isList(value)) return encoder.encode(checkText(name, value));
     const symbols = Array.from(value, (symbol) => encoder.encode(checkText(name, symbol)));
     return Uint8Array.from(symbols.flatMap((symbol) => [...symbol, TEXT_END]));
   }
-  if (!isList(value))
-    return type === "integer" ? checkInteger(name, value) : checkReal(name, value);
-  const array = new (type === "integer" ? BigInt64Array : Float64Array)(value.length);
   const check = type === "integer" ? checkInteger : checkReal;
+  if (!isList(value)) return check(name, value);
+  const array = new (type === "integer" ? BigInt64Array : Float64Array)(value.length);
   for (let i = 0; i < array.length; i++) array[i] = check(name, value[i]);
   return array;
-}
-
-/** Checks a draw's arguments and copies its arrays, so that no caller's code runs once it has begun. */
-export function prepareCall(kind: Kind, count: number, given: unknown[]) {
-  if (typeof count !== "number" || count !== count >>> 0) {
-    throw invalid(`the count must be a whole number below 2^32, not ${describe(count)}`);
-  }
-  return { id: kind.id, count, values: kind.parameters.map((one, i) => prepare(one, given[i])) };
 }
 
 /** The kind of draw with this name. A kind's 32-bit twin is "NAME single". */
@@ -79,22 +73,24 @@ export function findKind(name: string): Kind | undefined {
 
 /** One instance of the module. Each thread has its own. */
 export class Engine {
-  readonly exports: Exports;
+  readonly exports = new WebAssembly.Instance((compiled ??= compile())).exports as Exports;
+  /** Set once the module has stopped in the middle of a call, after which it can't be trusted. */
+  failure?: RandenError;
   readonly #result: number;
   readonly #arguments: number;
   readonly #scratch: number;
   #scratchUsed = 0;
   #large: [address: number, size: number][] = [];
-  #bytes!: Uint8Array;
+  #bytes = new Uint8Array();
   #view!: DataView;
 
   static get(): Engine {
-    if (!current || current.#bytes.length > RETIRING_BYTES) current = new Engine();
+    if (!current || current.failure || current.#bytes.length > RETIRING_BYTES)
+      current = new Engine();
     return current;
   }
 
   private constructor() {
-    this.exports = new WebAssembly.Instance((compiled ??= compile())).exports as Exports;
     this.exports._initialize();
     this.#result = this.exports.randen_alloc(16);
     this.#arguments = this.exports.randen_alloc(MOST_ARGUMENTS * ARGUMENT_BYTES);
@@ -109,7 +105,7 @@ export class Engine {
       if (typeof input === "string") this.#putText(input, values);
       else values.push(input instanceof Uint8Array ? this.#put(input) : (input ?? 0));
     }
-    const returned = this.exports[name](...values, this.#result);
+    const returned = this.#run(name, ...values, this.#result);
     this.#finish();
     return returned;
   }
@@ -120,16 +116,11 @@ export class Engine {
   }
 
   free(rng: number): void {
-    this.exports.randen_rng_free(rng, this.#result);
-    this.#checkViews();
+    if (!this.failure) this.#run("randen_rng_free", rng, this.#result);
   }
 
   /** Draws, and returns a view of the result that lasts until the next call. */
-  draw(
-    rng: number,
-    name: number,
-    { id, count, values }: ReturnType<typeof prepareCall>,
-  ): Uint8Array {
+  draw(rng: number, name: number, kind: number, count: number, values: Argument[]): Uint8Array {
     values.forEach((value, i) => {
       if (value === undefined) this.#argument(i, DEFAULT);
       else if (typeof value === "number")
@@ -143,7 +134,7 @@ export class Engine {
         this.#view.setUint32(this.#argument(i, type, value.length), address, true);
       }
     });
-    this.#draw(rng, name, id, count, values.length);
+    this.#draw(rng, name, kind, count, values.length);
     return this.#data();
   }
 
@@ -168,9 +159,30 @@ export class Engine {
   }
 
   #draw(rng: number, name: number, kind: number, count: number, size: number): number {
-    this.exports.randen_rng_draw(rng, name, kind, count, this.#arguments, size, this.#result);
+    try {
+      this.exports.randen_rng_draw(rng, name, kind, count, this.#arguments, size, this.#result);
+    } catch (error) {
+      this.#fail(error);
+    }
+    this.#refresh();
     this.#finish();
     return this.#view.getUint32(this.#result + 8, true);
+  }
+
+  #run(name: `randen_${string}`, ...values: (number | bigint)[]): number {
+    try {
+      return this.exports[name](...values);
+    } catch (error) {
+      this.#fail(error);
+    } finally {
+      this.#refresh();
+    }
+  }
+
+  #fail(cause: unknown): never {
+    new Uint8Array(this.exports.memory.buffer).fill(0);
+    const problem = "the Rng's module has failed, perhaps for lack of memory";
+    throw (this.failure = new RandenError("internal", problem, { cause }));
   }
 
   /** Starts an argument, and returns the address of its value. */
@@ -191,9 +203,8 @@ export class Engine {
       this.#release();
       throw invalid(`an argument has ${size} bytes; the limit is 256 MiB`);
     }
-    const address = this.exports.randen_alloc(size);
+    const address = this.#run("randen_alloc", size);
     this.#large.push([address, size]);
-    this.#checkViews();
     return address;
   }
 
@@ -221,15 +232,11 @@ export class Engine {
   }
 
   #finish(): void {
-    this.#checkViews();
     this.#release();
     const code = this.#view.getInt32(this.#result, true);
-    if (code !== 0) throw this.#error(code);
-  }
-
-  #error(code: number): RandenError {
+    if (code === 0) return;
     const message = decoder.decode(this.#data());
-    return code === DIVERGED ? new DivergedError(message) : errorOf(code, message);
+    throw code === DIVERGED ? new DivergedError(message) : errorOf(code, message);
   }
 
   #data(): Uint8Array {
@@ -238,11 +245,8 @@ export class Engine {
   }
 
   // The views are empty once the memory has grown.
-  #checkViews(): void {
-    if (this.#bytes.length === 0) this.#refresh();
-  }
-
   #refresh(): void {
+    if (this.#bytes.length > 0) return;
     this.#bytes = new Uint8Array(this.exports.memory.buffer);
     this.#view = new DataView(this.exports.memory.buffer);
   }

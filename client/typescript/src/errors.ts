@@ -28,8 +28,9 @@ export class RandenError extends Error {
   constructor(
     readonly code: ErrorCode,
     message: string,
+    options?: { cause: unknown },
   ) {
-    super(message);
+    super(message, options);
   }
 }
 
@@ -42,8 +43,8 @@ export class DivergedError extends RandenError {
   }
 }
 
-export function errorOf(code: number, message: string): RandenError {
-  return new RandenError(CODES[code] ?? "unknown", message);
+export function errorOf(code: number, message: string, options?: { cause: unknown }): RandenError {
+  return new RandenError(CODES[code] ?? "unknown", message, options);
 }
 
 export function invalid(message: string): RandenError {
@@ -53,5 +54,6 @@ export function invalid(message: string): RandenError {
 /** Names a value in a message. Text is left out, since it may be a secret. */
 export function describe(value: unknown): string {
   if (typeof value === "number" || value === null || value === undefined) return String(value);
+  if (Array.isArray(value)) return "an array";
   return typeof value === "object" ? "an object" : `a ${typeof value}`;
 }

@@ -1,5 +1,5 @@
 // Asks a daemon for the keys of Rngs, and checks its replies.
-import { type Client, ConnectError } from "@connectrpc/connect";
+import { type Client, Code, ConnectError } from "@connectrpc/connect";
 import { Engine } from "./engine.js";
 import { errorOf, RandenError } from "./errors.js";
 import {
@@ -7,23 +7,22 @@ import {
   Mode,
   type RandomService,
 } from "./generated/randen/v1/random_pb.js";
+import { isOutage } from "./retries.js";
 import { Session } from "./session.js";
 
 export type Stub = Client<typeof RandomService>;
 
-export const KEY_BYTES = 32;
-export const SEED_LETTERS = 32;
+const [KEY_BYTES, SEED_LETTERS] = [32, 32];
 
-/** The seeds and keys of some Rngs, back to back. */
+/** What some new Rngs are made of. */
 export interface KeyBatch {
   keyId: string;
-  seeds: string;
-  keys: Uint8Array;
+  unused: { seed: string; key: Uint8Array }[];
 }
 
-export function rethrow(error: unknown): never {
-  if (!(error instanceof ConnectError)) throw error;
-  throw Object.assign(errorOf(error.code, error.rawMessage), { cause: error });
+export function rethrow(cause: unknown): never {
+  const error = ConnectError.from(cause);
+  throw errorOf(isOutage(error) ? Code.Unavailable : error.code, error.rawMessage, { cause });
 }
 
 // A request whose session was lost on the way still succeeds, in another mode.
@@ -40,9 +39,8 @@ export async function withKey<T>(
   use: (key: Uint8Array | null) => T,
 ): Promise<T> {
   if (!session.keyId) return use(null);
-  const { message } = Session.fromToken(
-    Engine.get().text("randen_token_of_rng_key", session.token),
-  );
+  const token = Engine.get().text("randen_token_of_rng_key", session.token);
+  const { message } = Session.fromToken(token);
   const reply = await stub.getBytes({ session: message, size: String(KEY_BYTES) }).catch(rethrow);
   try {
     return use(keyIn(reply, session.keyId));
@@ -62,23 +60,19 @@ export async function fetchBatch(stub: Stub, count: number, needsKey: boolean): 
       "the daemon had a key and now has none, so new records would not be safe to log";
     throw new RandenError("failed_precondition", problem);
   }
-  const seeds = Engine.get().text("randen_rng_seeds", session.root.value, count);
+  const letters = Engine.get().text("randen_rng_seeds", session.root.value, count);
+  const seedOf = (i: number) => letters.slice(i * SEED_LETTERS, (i + 1) * SEED_LETTERS);
   const draws = Array.from({ length: count }, (_, i) => {
-    const root = {
-      case: "seed",
-      value: seeds.slice(i * SEED_LETTERS, (i + 1) * SEED_LETTERS),
-    } as const;
+    const root = { case: "seed", value: seedOf(i) } as const;
     const value = { session: { root, keyId, path: ["randen.rng"] }, size: String(KEY_BYTES) };
     return { request: { case: "getBytes", value } as const };
   });
   const { results } = await stub.batch({ draws }, options).catch(rethrow);
   if (results.length !== count) throw new RandenError("data_loss", "the reply has the wrong size");
-  const keys = new Uint8Array(count * KEY_BYTES);
-  results.forEach(({ response }, i) => {
+  const unused = results.map(({ response }, i) => {
     if (response.case === "error") throw errorOf(response.value.code, response.value.message);
     const key = keyIn(response.case === "getBytes" ? response.value : undefined, keyId);
-    keys.set(key, i * KEY_BYTES);
-    key.fill(0);
+    return { seed: seedOf(i), key };
   });
-  return { keyId, seeds, keys };
+  return { keyId, unused };
 }

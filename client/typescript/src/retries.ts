@@ -1,40 +1,36 @@
 import { Code, ConnectError, type Transport } from "@connectrpc/connect";
 
-// The daemon is away or overloaded, or the connection broke.
-const PASSING = [
-  Code.Unavailable,
-  Code.ResourceExhausted,
-  Code.Canceled,
-  Code.Aborted,
-  Code.Internal,
-  Code.Unknown,
-];
+// A connection that breaks, or can't be made, has any of these codes.
+const OUTAGES = [Code.Unavailable, Code.Canceled, Code.Aborted, Code.Internal, Code.Unknown];
+
+/** Connect also calls it an internal error when a request can't be encoded, which won't pass. */
+export function isOutage({ code, rawMessage }: ConnectError): boolean {
+  return OUTAGES.includes(code) && !rawMessage.startsWith("serialize");
+}
 
 /** Repeats unary calls until their deadline. The daemon keeps no state, so that is always safe. */
-export function withRetries(
-  transport: Transport,
-  timeoutMs: number,
-  closed: AbortSignal,
-): Transport {
+export function withRetries(inner: Transport, timeoutMs: number, closed: AbortSignal): Transport {
   return {
-    stream: transport.stream.bind(transport),
-    async unary(method, signal, timeout, ...rest) {
-      const deadline = performance.now() + (timeout ?? timeoutMs);
+    async stream(...call) {
+      closed.throwIfAborted();
+      return inner.stream(...call);
+    },
+    async unary(method, signal, timeout = timeoutMs, ...rest) {
+      // In Connect, a timeout of 0 means none.
+      const deadline = timeout > 0 ? performance.now() + timeout : Infinity;
       for (let pause = 5; ; pause = Math.min(2 * pause, 250)) {
-        if (closed.aborted)
-          throw new ConnectError("this client is closed", Code.FailedPrecondition);
+        closed.throwIfAborted();
         try {
           const left = Math.max(Math.ceil(deadline - performance.now()), 1);
-          return await transport.unary(method, signal, left, ...rest);
-        } catch (error) {
-          const { code, metadata } = ConnectError.from(error);
-          const asked =
-            Number(metadata.get("grpc-retry-pushback-ms")) ||
-            1000 * Number(metadata.get("retry-after")) ||
-            0;
-          const wait = Math.max(asked, 0) + pause * (1 + Math.random());
+          return await inner.unary(method, signal, timeout > 0 ? left : 0, ...rest);
+        } catch (thrown) {
+          const error = ConnectError.from(thrown);
+          const header = (name: string) => Math.max(Number(error.metadata.get(name)) || 0, 0);
+          const asked = header("grpc-retry-pushback-ms") || 1000 * header("retry-after");
+          const wait = asked + pause * (1 + Math.random());
+          const mayPass = isOutage(error) || error.code === Code.ResourceExhausted;
           const late = performance.now() + wait + pause >= deadline;
-          if (late || signal?.aborted || !PASSING.includes(code)) throw error;
+          if (!mayPass || late || signal?.aborted) throw error;
           await new Promise((resolve) => setTimeout(resolve, wait));
         }
       }

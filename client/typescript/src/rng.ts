@@ -5,7 +5,7 @@ import type {
   Scalar,
 } from "./generated/distributions.js";
 import { checkFlag, checkNames, checkText, isList, nameOf } from "./checks.js";
-import { decodeTexts, Engine, findKind, type Input, type Kind, prepareCall } from "./engine.js";
+import { decodeTexts, Engine, findKind, type Input, type Kind, prepare } from "./engine.js";
 import { describe, invalid, RandenError } from "./errors.js";
 
 // docs/reference/rng.md freezes these numbers.
@@ -40,9 +40,9 @@ function exact(integers: BigInt64Array): number[] {
   return numbers;
 }
 
-function sizeOf(items: unknown): number {
+function sizeOf(items: unknown, name = "items"): number {
   if (isList(items)) return items.length;
-  throw invalid(`items must be an array, not ${describe(items)}`);
+  throw invalid(`${name} must be an array, not ${describe(items)}`);
 }
 
 /**
@@ -53,7 +53,7 @@ function sizeOf(items: unknown): number {
 export class Rng {
   readonly #state: State;
   readonly #name: number;
-  // A child keeps the root alive, whose end frees the state.
+  // The state is freed when the root is collected, so each child keeps the root alive.
   readonly #root: Rng;
 
   private constructor(state: State, name: number, root?: Rng) {
@@ -210,11 +210,12 @@ export class Rng {
     const { weights } = options;
     const kind = checkFlag("replace", options.replace) ? "choice" : "sample";
     if (weights === undefined) return this.#indices(kind, count, population);
-    if (weights.length === population) return this.#indices(`weighted_${kind}`, count, weights);
-    throw invalid(`there are ${weights.length} weights for ${population} items`);
+    const size = sizeOf(weights, "weights");
+    if (size === population) return this.#indices(`weighted_${kind}`, count, weights);
+    throw invalid(`there are ${size} weights for ${population} items`);
   }
 
-  // The rest is of the whole Rng, whichever child is asked.
+  // The members below act on the whole Rng, whichever child is asked.
 
   /** Downstream services get children of this session, never the session itself. */
   get token(): string {
@@ -241,14 +242,15 @@ export class Rng {
     this.#state.engine.call("randen_rng_finish", this.#address());
   }
 
-  /** Wipes and frees the Rng now, which the garbage collector would do later. */
+  /** Wipes and frees the whole Rng with all its children, which the garbage collector would do later. */
   close(): void {
     free(this.#state);
   }
 
   #address(): number {
-    if (this.#state.address !== 0) return this.#state.address;
-    throw new RandenError("failed_precondition", "this Rng is closed");
+    const { engine, address } = this.#state;
+    if (address !== 0 && !engine.failure) return address;
+    throw engine.failure ?? new RandenError("failed_precondition", "this Rng is closed");
   }
 
   #integer(kind: number, size: number, a: number, b: number): number {
@@ -262,9 +264,13 @@ export class Rng {
     return this.#state.engine.drawReal(this.#address(), this.#name, kind, size, a, b);
   }
 
-  #draw(kind: string, count: number, ...values: unknown[]): Uint8Array {
-    const call = prepareCall(findKind(kind) as Kind, count, values);
-    return this.#state.engine.draw(this.#address(), this.#name, call);
+  #draw(name: string, count: number, ...given: unknown[]): Uint8Array {
+    if (typeof count !== "number" || count !== count >>> 0) {
+      throw invalid(`the count must be a whole number below 2^32, not ${describe(count)}`);
+    }
+    const { id, parameters } = findKind(name) as Kind;
+    const values = parameters.map((parameter, i) => prepare(parameter, given[i]));
+    return this.#state.engine.draw(this.#address(), this.#name, id, count, values);
   }
 
   #indices(kind: string, count: number, argument: unknown): number[] {

@@ -1,6 +1,6 @@
 import { checkDuration, checkNames } from "./checks.js";
 import { type ErrorCode, RandenError } from "./errors.js";
-import { fetchBatch, KEY_BYTES, type KeyBatch, SEED_LETTERS, type Stub } from "./keys.js";
+import { fetchBatch, type KeyBatch, type Stub } from "./keys.js";
 import { Rng } from "./rng.js";
 
 export interface RngsOptions {
@@ -24,64 +24,75 @@ const REFUSALS: ErrorCode[] = [
   "data_loss",
 ];
 
-// The steady clock stops while a machine sleeps, and the other can be set back. A key is as old as either says.
 interface Stocked extends KeyBatch {
   askedAt: [steady: number, wall: number];
-  used: number;
 }
 
+// The steady clock stops while a machine sleeps, and the wall clock can be set back. So both count.
 const ageOf = ({ askedAt }: Stocked) =>
   Math.max(performance.now() - askedAt[0], Date.now() - askedAt[1]);
-const unusedIn = ({ keys, used }: Stocked) => keys.length / KEY_BYTES - used;
+
+/** Ends after `ms`, or once somebody calls the function that it adds to `wakers`. */
+function sleep(ms: number, keepsNodeRunning: boolean, wakers?: Set<() => void>): Promise<void> {
+  return new Promise((resolve) => {
+    const wake = () => {
+      clearTimeout(timer);
+      wakers?.delete(wake);
+      resolve();
+    };
+    const timer = setTimeout(wake, ms);
+    if (!keepsNodeRunning) timer.unref?.();
+    wakers?.add(wake);
+  });
+}
+
+const wakeAll = (wakers: Set<() => void>) => wakers.forEach((wake) => wake());
 
 /** An endless source with a new Rng for each request. It fetches their keys ahead. */
 export class Rngs {
-  readonly #stub: Stub;
   readonly #maxAgeMs: number;
   readonly #timeoutMs: number;
   // The oldest is first, and none is empty.
   readonly #batches: Stocked[] = [];
-  readonly #waiting = new Set<() => void>();
+  readonly #waitingRequests = new Set<() => void>();
+  readonly #idleFetcher = new Set<() => void>();
+  readonly #closed = new AbortController();
   #takenThisSecond = 0;
   #takenLastSecond = 0;
   #secondStart = 0;
   #lastError?: RandenError;
-  #wake?: () => void;
-  #closed = false;
 
   /** @internal */
-  constructor(stub: Stub, options: RngsOptions) {
+  constructor(stub: Stub, options: RngsOptions, clientClosed: AbortSignal) {
     checkNames("rngs", options, ["maxAgeMs", "timeoutMs"]);
-    this.#stub = stub;
     this.#maxAgeMs = checkDuration("maxAgeMs", options.maxAgeMs ?? 60_000, 1000);
     this.#timeoutMs = checkDuration("timeoutMs", options.timeoutMs ?? 5000, 0);
-    void this.#keepFull();
+    if (clientClosed.aborted) this.close();
+    clientClosed.addEventListener("abort", () => this.close(), { signal: this.#closed.signal });
+    void this.#keepFull(stub);
   }
 
   /** Waits only if no key is in hand, and then fails with the cause if none arrives in time. */
   async next(): Promise<Rng> {
     for (let deadline; !this.#dropExpired();) {
-      if (this.#closed) throw new RandenError("failed_precondition", "this source is closed");
+      this.#closed.signal.throwIfAborted();
       const left = (deadline ??= performance.now() + this.#timeoutMs) - performance.now();
       const { code = "deadline_exceeded", message = "the daemon is too slow" } =
         this.#lastError ?? {};
       if (left <= 0 || REFUSALS.includes(code)) {
-        throw new RandenError(
-          code,
-          `no key for an Rng is in hand, and none could be fetched: ${message}`,
-        );
+        const problem = `no key for an Rng is in hand, and none could be fetched: ${message}`;
+        throw new RandenError(code, problem);
       }
-      await this.#nextFetch(left);
+      wakeAll(this.#idleFetcher);
+      await sleep(left, true, this.#waitingRequests);
     }
-    const batch = this.#batches[0];
-    const index = batch.used++;
-    if (unusedIn(batch) === 0) this.#batches.shift();
+    const { keyId, unused } = this.#batches[0];
+    const { seed, key } = unused.pop()!;
+    if (unused.length === 0) this.#batches.shift();
     // The fetcher also looks once a second, which is enough at a low rate.
-    if (++this.#takenThisSecond % (LEAST_IN_STOCK / 4) === 0) this.#wake?.();
-    const seed = batch.seeds.slice(index * SEED_LETTERS, (index + 1) * SEED_LETTERS);
-    const key = batch.keys.subarray(index * KEY_BYTES, (index + 1) * KEY_BYTES);
+    if (++this.#takenThisSecond % (LEAST_IN_STOCK / 4) === 0) wakeAll(this.#idleFetcher);
     try {
-      return Rng.open("randen_rng_open_seed", seed, batch.keyId, key);
+      return Rng.open("randen_rng_open_seed", seed, keyId, key);
     } finally {
       key.fill(0);
     }
@@ -89,32 +100,18 @@ export class Rngs {
 
   /** Stops fetching, and wipes the keys in hand. The Rngs that it gave go on working. */
   close(): void {
-    this.#closed = true;
-    this.#dropExpired();
-    this.#wake?.();
-    for (const resume of this.#waiting) resume();
+    this.#closed.abort(new RandenError("failed_precondition", "this source is closed"));
+    this.#dropExpired(-Infinity);
+    wakeAll(this.#idleFetcher);
+    wakeAll(this.#waitingRequests);
   }
 
   /** Returns whether a key is left. */
-  #dropExpired(): boolean {
-    while (this.#batches.length > 0) {
-      if (!this.#closed && ageOf(this.#batches[0]) < this.#maxAgeMs) return true;
-      this.#batches.shift()?.keys.fill(0);
+  #dropExpired(maxAgeMs = this.#maxAgeMs): boolean {
+    while (this.#batches.length > 0 && ageOf(this.#batches[0]) >= maxAgeMs) {
+      this.#batches.shift()?.unused.forEach(({ key }) => key.fill(0));
     }
-    return false;
-  }
-
-  #nextFetch(mostMs: number): Promise<void> {
-    this.#wake?.();
-    return new Promise((resolve) => {
-      const resume = () => {
-        clearTimeout(timer);
-        this.#waiting.delete(resume);
-        resolve();
-      };
-      const timer = setTimeout(resume, mostMs);
-      this.#waiting.add(resume);
-    });
+    return this.#batches.length > 0;
   }
 
   // Keys past half of their life don't count, so that the stock doesn't expire in a later outage.
@@ -126,42 +123,34 @@ export class Rngs {
     const rate = Math.max(this.#takenLastSecond, this.#takenThisSecond);
     const target = Math.min(Math.max(SECONDS_IN_STOCK * rate, LEAST_IN_STOCK), MOST_IN_STOCK);
     const young = this.#batches.filter((batch) => ageOf(batch) < this.#maxAgeMs / 2);
-    const missing = young.reduce((rest, batch) => rest - unusedIn(batch), target);
+    const missing = young.reduce((rest, batch) => rest - batch.unused.length, target);
     return missing < Math.min(target / 4, MOST_IN_BATCH) ? 0 : Math.min(missing, MOST_IN_BATCH);
   }
 
-  #sleep(ms: number, wakeable: boolean): Promise<void> {
-    return new Promise((resolve) => {
-      // An idle source doesn't keep Node running.
-      const timer = setTimeout(resolve, ms) as Partial<NodeJS.Timeout>;
-      timer.unref?.();
-      this.#wake = wakeable ? resolve : undefined;
-    });
-  }
-
-  async #keepFull(): Promise<void> {
-    for (let pause = FIRST_PAUSE_MS, needsKey = false; !this.#closed;) {
+  async #keepFull(stub: Stub): Promise<void> {
+    for (let pause = FIRST_PAUSE_MS, needsKey = false; !this.#closed.signal.aborted;) {
       this.#dropExpired();
       const count = this.#shortfall();
       if (count === 0) {
-        await this.#sleep(Math.min(this.#maxAgeMs / 8, LONGEST_PAUSE_MS), true);
+        await sleep(Math.min(this.#maxAgeMs / 8, LONGEST_PAUSE_MS), false, this.#idleFetcher);
         continue;
       }
       try {
         const askedAt: Stocked["askedAt"] = [performance.now(), Date.now()];
-        const batch = await fetchBatch(this.#stub, count, needsKey);
-        this.#batches.push({ ...batch, askedAt, used: 0 });
+        const batch = await fetchBatch(stub, count, needsKey);
+        this.#batches.push({ ...batch, askedAt });
         [needsKey, pause, this.#lastError] = [batch.keyId !== "", FIRST_PAUSE_MS, undefined];
       } catch (error) {
         this.#lastError =
           error instanceof RandenError ? error : new RandenError("unknown", String(error));
       }
-      for (const resume of this.#waiting) resume();
+      wakeAll(this.#waitingRequests);
       if (this.#lastError) {
-        await this.#sleep(pause * (1 - Math.random() / 2), false);
+        await sleep(pause * (1 - Math.random() / 2), false);
         pause = Math.min(2 * pause, LONGEST_PAUSE_MS);
       }
     }
-    this.#dropExpired();
+    // A batch may have arrived after the source was closed.
+    this.#dropExpired(-Infinity);
   }
 }

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { copyFileSync, readFileSync } from "node:fs";
+import net from "node:net";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Code, ConnectError } from "@connectrpc/connect";
@@ -97,7 +99,66 @@ test("a refusal comes without waiting, and so does the end of a closed client", 
   const absent = await connect(`unix:${scratch(t)}/nothing`, { timeoutMs: 1e9 });
   const calls = [absent.rngs({ timeoutMs: 1e9 }).next(), absent.openSession()];
   absent.close();
+  calls.push(absent.stub.streamBytes({})[Symbol.asyncIterator]().next(), absent.rngs().next());
   await Promise.all(calls.map((call) => assert.rejects(call, /closed/)));
+});
+
+test("a socket that isn't there is an outage", async (t) => {
+  const client = await clientOf(t, `unix:${scratch(t)}/nothing`);
+  const rngs = client.rngs({ timeoutMs: 0 });
+  await eventually(() => rngs.next().catch(({ message }) => /ENOENT/.test(message)));
+  await assert.rejects(rngs.next(), { code: "unavailable" });
+});
+
+test("a request that can't be encoded is not retried", { timeout: 60_000 }, async (t) => {
+  const client = await clientOf(t, (await startDaemon(t)).address, { timeoutMs: 1e9 });
+  await assert.rejects(client.stub.getBytes({ size: "many" }), /serialize/);
+});
+
+test("a call's timeout of 0 means none, as in Connect", async (t) => {
+  let calls = 0;
+  const address = await startProxy(t, await startDaemon(t), () => {
+    if (++calls === 1) throw new ConnectError("away", Code.Unavailable);
+  });
+  await (await clientOf(t, address)).stub.openSession({}, { timeoutMs: 0 });
+  assert.equal(calls, 2);
+});
+
+test("closed sources leave nothing behind in their client", async (t) => {
+  const warn = t.mock.method(process, "emitWarning");
+  const client = await clientOf(t, `unix:${scratch(t)}/nothing`);
+  for (let i = 0; i < 20; i++) client.rngs().close();
+  assert.equal(warn.mock.callCount(), 0);
+});
+
+test("a TLS handshake that stalls is given up for a new one", { timeout: 60_000 }, async (t) => {
+  const path = `${scratch(t)}/socket`;
+  const silent = net.createServer((socket) => socket.resume()).listen(path);
+  t.after(() => silent.close());
+  (await clientOf(t, `unix:${path}`, { tls: {} })).rngs();
+  await once(silent, "connection");
+  await once(silent, "connection");
+});
+
+test("calls go on after a connection has ended during a ping", async (t) => {
+  const daemon = await startDaemon(t);
+  const path = `${scratch(t)}/socket`;
+  let hangUp;
+  const relay = net.createServer((near) => {
+    const far = net.connect(daemon.address.slice("unix:".length));
+    for (const socket of [near, far]) socket.on("error", () => {});
+    near.pipe(far).pipe(near);
+    hangUp = () => near.unpipe(far).resume().end();
+  });
+  t.after(() => relay.close());
+  await once(relay.listen(path), "listening");
+  const client = await clientOf(t, `unix:${path}`);
+  await client.openSession();
+  // Connect pings before a call if the connection has been quiet for a while.
+  const now = Date.now;
+  t.mock.method(Date, "now", () => now() + 60_000);
+  hangUp();
+  await client.openSession();
 });
 
 test("a reply for a lost session is refused", async (t) => {
@@ -173,7 +234,9 @@ test("the HTTP API serves Rngs too, and its errors keep their codes", async (t) 
 });
 
 test("bad options are refused", async () => {
-  await assert.rejects(connect("/run/randen/socket"), /unix:PATH/);
+  for (const address of ["/run/randen/socket", "unix:", "::1:7310", "a b:1", "a:65536"]) {
+    await assert.rejects(connect(address), { code: "invalid_argument", message: /unix:PATH/ });
+  }
   await assert.rejects(connect(undefined), /address must be a string/);
   await assert.rejects(connect("a:1", { timeout: 5 }), /timeoutMs/);
   await assert.rejects(connect("a:1", { tls: { ca: "/nowhere" } }), /tls.ca .*ENOENT/);

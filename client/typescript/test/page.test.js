@@ -121,6 +121,7 @@ describe("in Chromium", { skip: !executablePath && "chromium is not on the PATH"
       [{ record: `${exported}\n${VECTORS.cases[1].exported}` }, /several/],
       [{ record: exported, commitment: commitment.slice(1) }, /63 characters/],
       [{ record: exported, commitment: VECTORS.cases[1].commitment }, /does not match/],
+      [{ record: exported, commitment: "", value: "k3x9" }, /add the commitment too/],
     ]) {
       assert.match(await submit(page, "record", fields), message);
       assert.deepEqual(await column(page, 4), []);

@@ -75,12 +75,15 @@ test("a bad call is refused, and takes no draw", () => {
     [() => rng.numbers("dirichlet", { alpha: Array(16).fill(1) }, 2 ** 28), /limit/],
     [() => rng.texts(2 ** 22, 1023), /limit/],
     [() => rng.number("normal", { sigma: 2 }), /mean, stddev/],
+    [() => rng.number("normal", new Map([["mean", 9]])), /plain object/],
+    [() => rng.numbers("dirichlet", { alpha: [[1, 1]] }, 1), /not an array/],
     [() => rng.number("gauss", {}), /"gauss" is not a distribution/],
     [() => rng.number("dirichlet", { alpha: [1, 1] }), /vector/],
     [() => rng.bigints("normal", {}, 1), /not a distribution of integers/],
     [() => rng.choice([]), /population/],
     [() => rng.choice(new Set([1])), /must be an array/],
     [() => rng.choice([1, 2], [9, 1]), /weights/],
+    [() => rng.choice([1, 2], { weights: null }), /weights must be an array/],
     [() => rng.choice([1, 2], { weights: [1] }), /1 weights for 2 items/],
     [() => rng.choice([1, 2], { weights: [1, "2"] }), /not a string/],
     [() => rng.sample([1, 2], 2, { replacement: true }), /weights, replace/],
@@ -149,6 +152,17 @@ test("Rngs go on in an instance that has grown too large for new ones", () => {
   assert.notEqual(Engine.get(), engine);
   const fresh = Rng.fromSeed("old");
   assert.deepEqual([uuid, old.uuid()], [fresh.uuid(), fresh.uuid()]);
+});
+
+test("an instance that has trapped is wiped and never used again", () => {
+  const [rng, engine] = [Rng.fromSeed("trap"), Engine.get()];
+  const [key, uuid] = [keyOf(rng), rng.uuid()];
+  const failed = { code: "internal", message: /module has failed/ };
+  assert.throws(() => engine.call("randen_rng_token", -64), failed);
+  assert.throws(() => rng.uniform(), failed);
+  rng.close();
+  assert.ok(!Buffer.from(engine.exports.memory.buffer).includes(key));
+  assert.equal(Rng.fromSeed("trap").uuid(), uuid);
 });
 
 test("a worker thread replays this one's record", async () => {

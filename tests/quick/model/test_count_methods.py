@@ -4,9 +4,9 @@ import math
 import random
 
 import pytest
-from tests.quick.model.test_functions import scales
 
 from tests.quick.distributions.laws import log_choose, mp
+from tests.quick.model.test_functions import scales
 from tests.support.model import counts
 from tests.support.model.count_methods import Reject, Search, Weigh
 

@@ -62,6 +62,10 @@ def clients():
                 yield from rows_of(Path(scratch, program), daemon.address)
             yield from rows_of(ROOT / "dev", "bench-java", daemon.address)
             yield from rows_of("node", "tests/tools/bench/typescript.mjs", daemon.address)
+        # These rows come only from a program that has both cores.
+        for program in [Path(scratch, "rngbench")], [ROOT / "dev", "bench-java"]:
+            rows = rows_of(*program, daemon.address)
+            yield from (row for row in rows if row["group"] == "two threads")
 
 
 def load():

@@ -47,8 +47,8 @@ constexpr uint64_t kZeros = 0x3030303030303030;
 
 // The eight decimal digits of a number below 10^8, a byte each, with the first in the lowest. Each
 // step halves the groups of digits, and divides them all by one multiplication.
-uint64_t DigitsOf(uint64_t number) {
-  const uint64_t fours = number / 10'000 | number % 10'000 << 32;
+RANDEN_INLINE inline uint64_t DigitsOf(uint32_t number) {
+  const uint64_t fours = number / 10'000 | uint64_t{number % 10'000} << 32;
   const uint64_t hundreds = fours * 10486 >> 20 & 0x7f0000007f;
   const uint64_t pairs = hundreds | (fours - 100 * hundreds) << 16;
   const uint64_t tens = pairs * 103 >> 10 & 0x000f000f000f000f;
@@ -93,13 +93,11 @@ SipLanes::SipLanes(const Kernel& kernel, const Units& units, Spelling spelling)
         number ? SetBinary(lane, *number) : SetText(lane, unit);
       }
     });
+  } else if (const int64_t* const numbers = units.integers()) {
+    SetDecimals(numbers);
   } else {
     units.ForEach([this](size_t lane, auto unit) {
-      if constexpr (std::is_integral_v<decltype(unit)>) {
-        SetDecimal(lane, unit);
-      } else {
-        SetText(lane, unit);
-      }
+      if constexpr (!std::is_integral_v<decltype(unit)>) SetText(lane, unit);
     });
   }
   Vectorized(kernel_, [&]() RANDEN_INLINE {
@@ -122,23 +120,32 @@ inline void SipLanes::SetText(size_t lane, std::string_view text) {
   lengths_[lane] = whole + 1;
 }
 
-inline void SipLanes::SetDecimal(size_t lane, int64_t number) {
-  constexpr int64_t kEightDigits = 100'000'000;
-  if (number <= 0 || number >= kEightDigits * kEightDigits) {
-    char digits[20];
-    return SetText(lane, {digits, std::to_chars(digits, std::end(digits), number).ptr});
+void SipLanes::SetDecimals(const int64_t* numbers) {
+  constexpr uint64_t kEightDigits = 100'000'000;
+  uint32_t highs[kMaxUnits], lows[kMaxUnits];
+  for (size_t i = 0; i < size_; ++i) {
+    const auto number = static_cast<uint64_t>(numbers[i]);
+    highs[i] = number / kEightDigits, lows[i] = number % kEightDigits;
   }
-  // The usual ids are spelled in registers, which is quicker.
-  const uint64_t low = DigitsOf(number % kEightDigits);
-  const uint64_t high = number < kEightDigits ? 0 : DigitsOf(number / kEightDigits);
-  const int skipped = (high != 0 ? std::countr_zero(high) : 64 + std::countr_zero(low)) & ~7;
-  const __uint128_t text = (__uint128_t{low | kZeros} << 64 | (high | kZeros)) >> skipped;
-  const uint64_t size = 16 - skipped / 8;
-  words_[0][lane] = static_cast<uint64_t>(text);
-  words_[1][lane] = static_cast<uint64_t>(text >> 64);
-  words_[2][lane] = 0;
-  words_[size / 8][lane] |= size << 56;
-  lengths_[lane] = size / 8 + 1;
+  // The usual ids, which have one to sixteen digits, are spelled in all lanes at once.
+  Vectorized(kernel_, [&, count = size_]() RANDEN_INLINE {
+    for (size_t i = 0; i < count; ++i) {
+      const uint64_t high = DigitsOf(highs[i]), low = DigitsOf(lows[i]);
+      const uint64_t first = high != 0 ? high : low, second = high != 0 ? low | kZeros : 0;
+      const uint64_t skipped = std::countr_zero(first) & 56;
+      const uint64_t size = (high != 0 ? 16 : 8) - skipped / 8, last = size << 56;
+      words_[0][i] = (first | kZeros) >> skipped | second << (63 - skipped) << 1;
+      words_[0][i] |= size < 8 ? last : 0;
+      words_[1][i] = second >> skipped | (size < 16 ? last : 0);
+      words_[2][i] = last;
+      lengths_[i] = size / 8 + 1;
+    }
+  });
+  for (size_t i = 0; i < size_; ++i) {
+    if (static_cast<uint64_t>(numbers[i]) - 1 < kEightDigits * kEightDigits - 1) continue;
+    char digits[20];
+    SetText(i, {digits, std::to_chars(digits, std::end(digits), numbers[i]).ptr});
+  }
 }
 
 inline void SipLanes::SetBinary(size_t lane, int64_t number) {

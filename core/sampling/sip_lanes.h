@@ -35,7 +35,7 @@ class SipLanes {
   static constexpr size_t kMaxWords = 6;
 
   void SetText(size_t lane, std::string_view text);
-  void SetDecimal(size_t lane, int64_t number);
+  void SetDecimals(const int64_t* numbers);
   void SetBinary(size_t lane, int64_t number);
 
   const Kernel& kernel_;

@@ -38,6 +38,12 @@ class Units {
 
   size_t size() const { return size_; }
 
+  // Null if the ids are texts.
+  const int64_t* integers() const {
+    const auto* const column = std::get_if<const int64_t*>(&column_);
+    return column == nullptr ? nullptr : *column + first_;
+  }
+
   Units Slice(size_t first, size_t size) const {
     Units slice = *this;
     slice.first_ += first;

@@ -44,6 +44,8 @@ def text_of(name: str, value: Name) -> str:
         if has_surrogate(value):
             raise InvalidArgumentError(f"{name} is not UTF-8: it has a lone surrogate")
         return str.__str__(value)
+    if type(value) is int:
+        return str(value)
     if isinstance(value, Integral) and not isinstance(value, bool | np.timedelta64):
         return str(operator.index(value))
     raise TypeError(f"{name} must be a str or an integer, not {type(value).__name__}")

@@ -3,6 +3,7 @@
 import math
 from html import escape
 
+from tests.tools.bench import report
 from tests.tools.bench.targets import PYTHON_REQUEST
 
 BARS = [
@@ -42,7 +43,7 @@ def draw(results):
             f'<tspan fill="#666">vs {escape(peer)}</tspan></text>',
             f'<rect x="{min(EVEN, end)}" y="{y}" width="{abs(end - EVEN)}" height="16" '
             f'fill="{colour}"/>',
-            f'<text x="{max(EVEN, end) + 6}" y="{y + 13}">{ratio:.1f}</text>',
+            f'<text x="{max(EVEN, end) + 6}" y="{y + 13}">{report.ratio(ratio)}</text>',
         ]
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" '

@@ -20,11 +20,19 @@ sources=$(once "$sources" fetch_sources "$sources" tools/env/wasm-sources.txt)
 emscripten=$(echo "$(env_prefix tools/env/wasm.yml)"/lib/emscripten-*)
 bazel build //client/wasm:module --define="wasm_sources=$sources" --define="emscripten=$emscripten"
 
-built=bazel-bin/client/wasm/randen.wasm
-checked_in=client/go/rng/randen.wasm
-if [[ ${1:-} != --check ]]; then
-  install -D -m644 "$built" "$checked_in"
-elif ! cmp -s "$built" "$checked_in"; then
-  echo "dev: $checked_in is out of date: run ./dev wasm" >&2
-  exit 1
-fi
+# publish FILE COPY writes the checked-in copy, or tests it.
+publish() {
+  if [[ $mode != --check ]]; then
+    install -D -m644 "$1" "$2"
+  elif ! cmp -s "$1" "$2"; then
+    echo "dev: $2 is out of date: run ./dev wasm" >&2
+    exit 1
+  fi
+}
+
+mode=${1:-}
+publish bazel-bin/client/wasm/randen.wasm client/go/rng/randen.wasm
+# Python has copies, because Git on Windows checks a link out as a file of text.
+for file in randen.wasm NOTICE; do
+  publish "client/go/rng/$file" "client/python/src/randen/$file"
+done

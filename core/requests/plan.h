@@ -40,6 +40,8 @@ struct Plan {
   uint64_t offset = 0;
   // Whether all pieces of the result must read one stream: those of a session or of an order.
   bool one_stream = false;
+  // Whether the reply is one packed array, which a stream may send whole rather than repeat work.
+  bool one_array = false;
   // How many values a piece that starts here should hold. Without it, every piece repeats work that
   // grows with the request, so pieces should be as large as the limits allow.
   std::optional<uint64_t> best_piece;

@@ -32,11 +32,9 @@ absl::StatusOr<Plan> ResultStream::PlanNext(uint64_t reply_bytes, uint64_t array
   const uint64_t most = piece_values_ != 0 ? piece_values_ : plan_.best_piece.value_or(kMaxItems);
   if (plan_.count != std::min(most, total() - taken_)) RANDEN_RETURN_IF_ERROR(PlanFor(most));
   if (!plan_.best_piece) reply_bytes = kMaxReplyBytes;
-  const bool is_array =
-      !plan_.best_piece && request_->sample().packed() && request_->sample().items().empty();
   while (true) {
     Cost cost = plan_.cost;
-    if (is_array && cost.reply_bytes <= array_bytes) cost.reply_bytes = 0;
+    if (plan_.one_array && cost.reply_bytes <= array_bytes) cost.reply_bytes = 0;
     const absl::Status limits = CheckCost(cost, drawer_->options().max_piece_work);
     if (plan_.count <= 1) RANDEN_RETURN_IF_ERROR(limits);
     if (plan_.count <= 1 || (limits.ok() && cost.reply_bytes <= reply_bytes)) return plan_;

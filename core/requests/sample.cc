@@ -48,6 +48,8 @@ absl::StatusOr<Plan> MakePlan(const v1::SampleRequest& request, const Window& wi
       draw.ScratchBytes(plan.offset, plan.count) + (has_items ? 16 : 8) * plan.count;
   if (request.with_replacement() && request.items_size() + request.weights_size() <= 1024) {
     plan.best_piece = PieceEndingOnBlock(plan, 16 * kBlockValues, kBlockValues);
+  } else {
+    plan.one_array = request.packed() && !has_items;
   }
   return plan;
 }

@@ -1,6 +1,7 @@
 """Refuses a second use of one draw, whose values would follow those of the first."""
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,8 @@ from randen._errors import InvalidArgumentError
 _ENTRIES_KEPT, _SLICES_KEPT = 4096, 8
 
 
-class Use(NamedTuple):
+@dataclass(slots=True)
+class Use:
     """The positions of a result that a call read, and the parameters that it read them with.
 
     A parameter that is an array has an entry for each position.

@@ -25,9 +25,9 @@ def test_a_project_outside_the_checkout_builds_and_runs(tmp_path, daemon):
     with (tmp_path / "simulate.cc").open("a") as source:
         source.write('#ifdef NDEBUG\n#error "randend turned off our asserts"\n#endif\n')
     try:
-        run(
-            tmp_path, ROOT / "dev", "run", "bazel", "build", "--compilation_mode=fastbuild", "//..."
-        )
+        # The sandbox would hide a checkout in /tmp.
+        flags = "--compilation_mode=fastbuild", "--sandbox_add_mount_pair=/tmp"
+        run(tmp_path, ROOT / "dev", "run", "bazel", "build", *flags, "//...")
         counted = run(tmp_path, "bazel-bin/count")
         libraries = run(tmp_path, "ldd", "bazel-bin/count")
         dealt = run(tmp_path, "bazel-bin/deal", daemon.address)

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/log/check.h"
@@ -77,16 +78,32 @@ inline void CheckReply(const v1::GetTokensRequest& request, const v1::GetTokensR
   }
 }
 
+// Checks that the ranges overlap by no more than the API allows for rounding, and returns whether
+// they leave some place to no arm.
+inline bool CheckRangesAndFindGap(const v1::AssignRequest& request) {
+  std::vector<std::pair<double, double>> ranges;
+  for (const auto& arm : request.arms()) ranges.emplace_back(arm.range().from(), arm.range().to());
+  std::ranges::sort(ranges);
+  double reached = 0;
+  bool has_gap = false;
+  for (const auto& [from, to] : ranges) {
+    if (from >= to) continue;
+    CHECK_GE(from, reached - 1e-4);
+    CHECK_LE(to, 100 + 1e-4);
+    has_gap |= from > reached;
+    reached = std::max(reached, to);
+  }
+  return has_gap || reached < 100;
+}
+
 inline void CheckReply(const v1::AssignRequest& request, const v1::AssignResponse& response) {
   const std::vector<uint64_t> indices = IndicesOf(response);
   const bool by_ranges = request.arms(0).has_range();
   CheckIndices(indices, request.units_size(), request.arms_size() + (by_ranges ? 1 : 0), true);
-  double covered = 0;
-  for (const auto& arm : request.arms()) covered += arm.range().to() - arm.range().from();
-  CHECK_LT(covered, 100.000001);
+  const bool has_gap = by_ranges && CheckRangesAndFindGap(request);
   for (const uint64_t index : indices) {
     if (index == static_cast<uint64_t>(request.arms_size())) {
-      CHECK_LT(covered, 100);
+      CHECK(has_gap);
       continue;
     }
     const v1::AssignRequest::Arm& arm = request.arms(static_cast<int>(index));

@@ -116,14 +116,15 @@ LOADS = [
 
 
 def test_probes_and_the_memory_limit_hold_under_load(pod):
-    before = pod.probes("successful")
+    before, idle_peak = pod.probes("successful"), int(pod.cgroup("memory.peak"))
     # On a starved CPU a bench may give up on its pings, so the daemon's counts show the load.
     benches = (f"randen bench --json --timeout=300 --duration=60 {load} 2>&1 &" for load in LOADS)
     reports = pod.shell("app", " ".join([*benches, "wait"]))
     after, peak = pod.probes("successful"), int(pod.cgroup("memory.peak"))
     print(f"peak {peak >> 20} MiB; probes passed {after}, failed {pod.probes('failed')}\n{reports}")
     assert pod.metric("randen_generated_bytes_total") > 0
-    assert pod.metric("randen_overload_refusals_total") > 0
+    # Calls without room wait and are not refused, so the replies held in memory show the pressure.
+    assert peak > idle_peak + (48 << 20)
 
     assert all(after[kind] >= before.get(kind, 0) + 3 for kind in ["Liveness", "Readiness"])
     daemon = pod.container(DAEMON)
